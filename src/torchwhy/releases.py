@@ -1,20 +1,11 @@
 """The PyTorch releases that every answer is held to, from environments.toml."""
 
 from torchwhy.environments import CURRENT_NAME, Catalogue, Environment, catalogue
+from torchwhy.release_numbers import release_key, series
 
 CURRENT = catalogue().environments[CURRENT_NAME].release
 SUPPORTED = tuple(dict.fromkeys(environment.release for environment in catalogue().supported))
 OLDEST = SUPPORTED[-1]
-
-
-def series(release: str) -> str:
-    """Returns the minor release that a version belongs to: "2.6" for "2.6.0"."""
-    return ".".join(release.split(".")[:2])
-
-
-def release_key(release: str) -> tuple[int, ...]:
-    """Returns a key for sorting, by which 2.9 comes before 2.10."""
-    return tuple(map(int, release.split(".")))
 
 
 def is_supported(release: str) -> bool:

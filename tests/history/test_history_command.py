@@ -20,7 +20,7 @@ from torchwhy.history.recording import recorder
 from torchwhy.history.recording.installation import NotRecorded, installed
 from torchwhy.history.runs import History, Release, Run
 from torchwhy.pages.snippets import without_claims
-from torchwhy.releases import series
+from torchwhy.release_numbers import series
 from torchwhy.simulator import SimulatorUnavailable
 from torchwhy.verify.machine import probe
 

@@ -14,7 +14,7 @@ from torchwhy.history.groups import all_groups, conclusive_runs
 from torchwhy.history.runs import History, Run
 from torchwhy.pages.answers import Answer, read_answers
 from torchwhy.pages.model import Snippet
-from torchwhy.releases import release_key
+from torchwhy.release_numbers import release_key
 
 ROOT = Path(__file__).resolve().parents[2]
 # A page, and the start of a message on it that has no answer.

@@ -15,7 +15,7 @@ from torchwhy.history.files import history_dir
 from torchwhy.history.names import Names
 from torchwhy.lookup.index.build import build_group
 from torchwhy.lookup.index.names import ONLY_RAISE
-from torchwhy.releases import release_key, series
+from torchwhy.release_numbers import release_key, series
 
 MODULES = ("torch", "torch.Tensor", "torch.nn", "torch.nn.functional", "torch.jit", "torch.optim")
 # For each name, whether the installed release has it; and whether calling it is refused.

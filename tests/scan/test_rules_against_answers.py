@@ -5,7 +5,8 @@ from support import ROOT
 
 from torchwhy.pages.answers import read_answers
 from torchwhy.pages.sections import allows
-from torchwhy.releases import CURRENT, series
+from torchwhy.release_numbers import series
+from torchwhy.releases import CURRENT
 from torchwhy.scan.scanner import RULES, scan_cells
 from torchwhy.scan.source import Cell
 

@@ -16,7 +16,8 @@ from torchwhy.history.recording.installation import NotRecorded, installed
 from torchwhy.history.recording.recorder import Recorder
 from torchwhy.locations import project_root, shown_path
 from torchwhy.pages.reading import find_markdown, read_page
-from torchwhy.releases import history_environments, series
+from torchwhy.release_numbers import series
+from torchwhy.releases import history_environments
 from torchwhy.terminal import counted, printable
 from torchwhy.verify.verifier import VerifyOptions
 

@@ -7,7 +7,8 @@ from torchwhy.history.groups import conclusive_runs, run_groups
 from torchwhy.history.runs import History, Run
 from torchwhy.pages.model import Block, Page, Problem, Snippet, allows
 from torchwhy.pages.wildcards import matches
-from torchwhy.releases import SUPPORTED, release_key, series
+from torchwhy.release_numbers import release_key, series
+from torchwhy.releases import SUPPORTED
 
 
 def false_boundaries(page: Page, history: History) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from torchwhy.errors import UsageError
 from torchwhy.locations import shown_path
-from torchwhy.releases import release_key
+from torchwhy.release_numbers import release_key
 from torchwhy.storage import write_atomically
 
 FORMAT_VERSION = 2

@@ -11,7 +11,7 @@ from torchwhy.pages.model import Snippet, allows
 from torchwhy.pages.needs import GPU_NEEDS
 from torchwhy.pages.packages import packages_of
 from torchwhy.pages.wildcards import matches
-from torchwhy.releases import release_key
+from torchwhy.release_numbers import release_key
 
 # The release lacks something that the snippet uses, so it never got to the mistake that it shows.
 _MISSING_NAME = re.compile(r"(?:has no attribute|No module named|cannot import name) '[\w.]+'")

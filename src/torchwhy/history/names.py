@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from torchwhy.history.files import joined, read_entries, write_entries
-from torchwhy.releases import release_key
+from torchwhy.release_numbers import release_key
 
 NAMES_FILE = "names.jsonl"
 

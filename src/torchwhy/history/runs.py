@@ -7,7 +7,7 @@ from typing import Any
 from torchwhy.history.files import joined, read_entries, write_entries
 from torchwhy.pages.model import Snippet
 from torchwhy.pages.snippets import without_claims
-from torchwhy.releases import release_key, series
+from torchwhy.release_numbers import release_key, series
 
 RELEASES_FILE, RUNS_FILE = "releases.jsonl", "runs.jsonl"
 

@@ -8,7 +8,8 @@ from torchwhy.compact_json import compact_json
 from torchwhy.history.runs import Run
 from torchwhy.pages.answers import Answer
 from torchwhy.pages.model import Snippet
-from torchwhy.releases import CURRENT, OLDEST, series
+from torchwhy.release_numbers import series
+from torchwhy.releases import CURRENT, OLDEST
 from torchwhy.site.changes import EFFECTS, Changes, Comparison, Entry
 from torchwhy.site.release_history import ReleaseHistory, is_simulated, packages_involved
 from torchwhy.site.release_views import fault_of

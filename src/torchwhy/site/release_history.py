@@ -9,7 +9,7 @@ from torchwhy.history.summary import spans
 from torchwhy.pages.model import Snippet
 from torchwhy.pages.needs import GPU_NEEDS
 from torchwhy.pages.packages import packages_of
-from torchwhy.releases import release_key, series
+from torchwhy.release_numbers import release_key, series
 from torchwhy.verify.result import Result
 
 

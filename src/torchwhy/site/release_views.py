@@ -7,7 +7,7 @@ from torchwhy.history.groups import RunGroup
 from torchwhy.history.runs import Run
 from torchwhy.history.summary import summary
 from torchwhy.pages.model import Snippet
-from torchwhy.releases import release_key, series
+from torchwhy.release_numbers import release_key, series
 from torchwhy.results.stored import StoredResults
 from torchwhy.site.folding import Parts, folded_as_expected, folded_in_the_middle
 from torchwhy.site.release_history import ReleaseHistory, is_simulated, packages_involved

@@ -8,7 +8,8 @@ from packaging.version import Version
 
 from torchwhy.hashing import digest
 from torchwhy.pages.model import Block, Snippet, allows
-from torchwhy.releases import CURRENT, series
+from torchwhy.release_numbers import series
+from torchwhy.releases import CURRENT
 from torchwhy.results.stored import StoredResults
 from torchwhy.site.downloads import download_name
 from torchwhy.site.folding import Part, Parts, folded_as_expected

@@ -7,7 +7,8 @@ from itertools import chain
 from torchwhy.pages.model import Snippet, allows
 from torchwhy.pages.needs import NEEDS_THAT_CI_LACKS
 from torchwhy.pages.packages import packages_of
-from torchwhy.releases import SUPPORTED, is_supported, series
+from torchwhy.release_numbers import series
+from torchwhy.releases import SUPPORTED, is_supported
 from torchwhy.results.stored import StoredResults
 from torchwhy.site.release_history import ReleaseHistory
 from torchwhy.verify.result import Result

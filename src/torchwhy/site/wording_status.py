@@ -8,7 +8,7 @@ from torchwhy.pages.answers import Answer
 from torchwhy.pages.model import Snippet
 from torchwhy.pages.reproduction import reproduces
 from torchwhy.pages.wordings import Wording
-from torchwhy.releases import series
+from torchwhy.release_numbers import series
 from torchwhy.results.stored import StoredResults
 from torchwhy.site.release_history import ReleaseHistory, is_simulated
 from torchwhy.site.where_it_ran import SIMULATED, place

@@ -21,7 +21,7 @@ from torchwhy.history.scope import why_never_run
 from torchwhy.pages.model import Page, Snippet
 from torchwhy.pages.packages import packages_of
 from torchwhy.pages.snippets import without_claims
-from torchwhy.releases import series
+from torchwhy.release_numbers import series
 from torchwhy.simulator import SimulatorUnavailable
 from torchwhy.storage import write_atomically
 from torchwhy.verify.environment import base_environment

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from torchwhy.history.summary import spans
 from torchwhy.lookup.core.names.name_index import Availability
-from torchwhy.releases import release_key, series
+from torchwhy.release_numbers import release_key, series
 
 
 class Timeline:

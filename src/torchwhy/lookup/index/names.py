@@ -27,7 +27,7 @@ from torchwhy.lookup.core.names.name_index import (
     part_with,
 )
 from torchwhy.lookup.index.name_timeline import Timeline
-from torchwhy.releases import series
+from torchwhy.release_numbers import series
 
 # Where a name that was sought in the wrong module is looked for, likeliest first.
 _HOMES = """

@@ -9,7 +9,8 @@ from pathlib import Path
 from torchwhy.environments import catalogue
 from torchwhy.errors import UsageError
 from torchwhy.pages.model import Page, Snippet, allows
-from torchwhy.releases import CURRENT, SUPPORTED, series
+from torchwhy.release_numbers import series
+from torchwhy.releases import CURRENT, SUPPORTED
 from torchwhy.results.stored import StoredResults
 from torchwhy.verify.machine import Machine, probe
 from torchwhy.verify.plan import only_chains_of

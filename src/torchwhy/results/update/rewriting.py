@@ -15,7 +15,7 @@ from torchwhy.pages.output_alignment import with_wildcards_of
 from torchwhy.pages.reading import parse_page
 from torchwhy.pages.text import NEWLINE, decode
 from torchwhy.pages.wildcards import matches
-from torchwhy.releases import series
+from torchwhy.release_numbers import series
 from torchwhy.storage import write_atomically
 from torchwhy.verify.result import Result
 
