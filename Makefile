@@ -8,7 +8,7 @@ export NO_MKDOCS_2_WARNING := 1
 
 .NOTPARALLEL:
 .PHONY: site serve preview test matrix setup tools python browser lint unit verify build \
-	actionlint bench pins gpu-evidence history word-vectors micropython
+	actionlint bench pins gpu-evidence history word-vectors micropython mcp
 
 # A failed snippet is shown on the site as failed, so the site is built before make reports it.
 site: micropython setup
@@ -53,7 +53,7 @@ lint: setup
 	$(BIN)/pre-commit validate-config .pre-commit-config.yaml
 	$(BIN)/pre-commit validate-manifest .pre-commit-hooks.yaml
 
-unit: micropython browser
+unit: micropython browser mcp
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 # The tests that start snippets, on another PyTorch.
@@ -93,6 +93,9 @@ micropython: python
 
 browser: setup
 	@$(BIN)/python scripts/install.py browser
+
+mcp: setup
+	@$(BIN)/python scripts/install.py mcp
 
 actionlint:
 	@$(PYTHON) scripts/install.py actionlint

@@ -19,6 +19,7 @@ nav:
       - manual/lookup.md
       - manual/your-program.md
       - manual/scan.md
+      - manual/coding-assistants.md
       - manual/doctor.md
       - manual/releases.md
   - Maintaining torchwhy:
@@ -32,6 +33,7 @@ nav:
 not_in_nav: /answers/
 exclude_docs: |
   conftest.py
+  demand.tsv
   __pycache__/
 watch: [snippets, search]
 
@@ -67,7 +69,6 @@ markdown_extensions:
   - toc: {permalink: true, permalink_title: ""}
 
 plugins:
-  - search
   - torchwhy
   - mkdocs-jupyter:
       include: ["notebooks/*.py"]

@@ -176,6 +176,18 @@ def install_actionlint() -> None:
     must("Install actionlint, or micromamba.", conda, "create", "-qy", "-p", folder, *source)
 
 
+def install_mcp() -> None:
+    """Installs the MCP SDK for its tests. In .venv it would be in the key of every cached pass."""
+    folder, pins = ROOT / ".cache" / "mcp", ROOT / "requirements" / "mcp.txt"
+    written, stamp = folder / "stamp", sys.version + pins.read_text()
+    if not (written.exists() and written.read_text() == stamp):
+        shutil.rmtree(folder, ignore_errors=True)
+        install = (UV, "pip", "install", "--quiet", "--python", UV.with_name("python"))
+        wanted = ("--compile-bytecode", "--target", folder, "-c", pins, "mcp")
+        must("It needs `make setup` first, and the package index.", *install, *wanted)
+        written.write_text(stamp)
+
+
 def install_micropython() -> None:
     """Fetches the Python that the site's lookup runs on. package-lock.json pins it by its hash."""
     written, lock = ROOT / "node_modules" / "stamp", (ROOT / "package-lock.json").read_bytes()
@@ -198,6 +210,7 @@ if __name__ == "__main__":
             "tools": install_tools,
             "browser": install_browser,
             "micropython": install_micropython,
+            "mcp": install_mcp,
             "actionlint": install_actionlint,
             "newest": lambda: install_next(nightly=False),
             "nightly": lambda: install_next(nightly=True),

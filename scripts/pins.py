@@ -2,7 +2,7 @@
 
 Usage: pins.py [--upgrade]. Its arguments go to `uv pip compile`.
 
-Neither file repeats a version that environments.toml gives, so that a change there is one edit.
+No file repeats a version that environments.toml gives, so that a change there is one edit.
 """
 
 import re
@@ -16,6 +16,7 @@ from torchwhy.errors import UsageError
 
 ROOT = Path(__file__).resolve().parents[1]
 SNIPPETS, TOOLS = ROOT / "requirements/snippets.txt", ROOT / "requirements/tools.txt"
+MCP = ROOT / "requirements/mcp.txt"
 # Each build of PyTorch pins its own.
 CUDA_LIBRARY = re.compile(r"nvidia-|cuda-|triton==")
 
@@ -44,6 +45,7 @@ def main() -> None:
         extras = [f"--extra={extra}" for extra in ("check", "site", "pytest")]
         constraints = [f"--constraint={file}" for file in (SNIPPETS, wanted)]
         resolve(TOOLS, *extras, *constraints, "--group=tools", "pyproject.toml")
+        resolve(MCP, "--extra=mcp", *constraints, f"--constraint={TOOLS}", "pyproject.toml")
 
 
 if __name__ == "__main__":

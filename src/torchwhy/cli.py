@@ -79,6 +79,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--python", metavar="EXE", help="the interpreter, or its environment's folder")
     add("--json", action="store_true", help="print the findings as JSON")
 
+    command("mcp", "serve answers and `scan` to a coding assistant, on standard input and output")
+
     add = command("verify", "run the snippets of pages and check their output").add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: docs)")
     add("--target", action="append", default=[], choices=TARGETS, help="default: all there are")

@@ -83,6 +83,11 @@ def test_a_table_that_fits_has_columns():
     assert re.search(r"\n +a {10,}b\n +-+\n +long cell +2\n", answer_text(PAGE))
 
 
+def test_code_tags_in_a_cell_become_backticks():
+    text = answer_text("| a | b |\n| --- | --- |\n| <code>x &#124; y*2*z</code> | `<code>` |")
+    assert re.search(r"\n +`x \| y\*2\*z` +`<code>`$", text)
+
+
 def test_prose_fits_the_width_and_is_not_padded():
     lines = answer_text(PAGE, 2, width=40).split("\n")
     assert [line for line in lines if len(line) > 40 or line.endswith(" ")] == [f"   ({ADDRESS}),"]

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import combinations
 
 import pytest
 from support import ROOT, fence, page_of, result_for, write
@@ -114,7 +115,8 @@ def test_no_version_is_pinned_in_two_ways():
         return [line.split()[0].split("==") for line in lines if "==" in line]
 
     snippets, tools = dict(pins("snippets.txt")), dict(pins("tools.txt"))
-    assert all(snippets[name] == tools[name] for name in snippets.keys() & tools.keys())
+    for one, other in combinations([snippets, tools, dict(pins("mcp.txt"))], 2):
+        assert all(one[name] == other[name] for name in one.keys() & other.keys())
     assert not {*map(canonical, snippets | tools)} & {"torch", *catalogue().modules.values()}
 
 

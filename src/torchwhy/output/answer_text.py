@@ -17,12 +17,14 @@ from torchwhy.pages.model import Block, Line
 from torchwhy.pages.options import RUN_LANGUAGES
 from torchwhy.terminal import EDIT_KEY, WIDTH, coloured_edit, printable, wrapped
 
-# Code is in fences, so an indented line belongs to a tab or an admonition. HTML stays as written.
+# Code is in fences, so an indented line belongs to a tab or an admonition. HTML is only text.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
 # What the site's Markdown adds: a heading's `{#id}`, and the first line of a tab or an admonition.
 _HEADING_OPTIONS = re.compile(r"^(#+ .*) \{[#.][^{}]*\}$")
 _BOX = re.compile(r'^( *)(?:!!!|\?\?\?\+?|===) [\w ]*"(.*)"$')
 _ANSWER_LINK = re.compile(r"(?:\.\./(?!manual/)\w+/)?([\w-]+)\.md(#[\w-]+)?")
+# In a table's cell, code that has a `|` can only be written with these tags.
+_CODE_TAG = re.compile(r"</?code>")
 _MARGIN = re.compile(r"^ +(?:(?:-|\d+) +)?")
 _UNDERLINES = {"h1": "=", "h2": "-"}
 # rich would cut a long address or name in two, so it gets room for whole paragraphs.
@@ -142,6 +144,8 @@ def _spelled_out(tokens: list[Token]) -> Iterator[Token]:
                 yield _text(_link_note(target))
         elif token.tag in ("em", "strong") and token.markup != "**":  # also a bare __init__
             yield _text(token.markup)
+        elif token.type == "text":
+            yield _text(_CODE_TAG.sub("`", token.content))
         else:
             yield token.copy(content=f"`{token.content}`") if token.tag == "code" else token
 

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from torchwhy.release_numbers import release_key
 from torchwhy.scan import changed_arguments, silent_mistakes
 from torchwhy.scan.finding import Finding
 from torchwhy.scan.missing_names import missing_names
 from torchwhy.scan.program import Place, Program
-from torchwhy.scan.source import Cell, Unreadable, parse, read_cells
+from torchwhy.scan.source import Cell, Unreadable, parse, read_cells, source_files
+from torchwhy.terminal import counted
 
 RULES = (*changed_arguments.RULES, *silent_mistakes.RULES)
 _IGNORE = re.compile(r"#.*\btorchwhy: *ignore\b")
@@ -19,15 +21,30 @@ _IGNORE = re.compile(r"#.*\btorchwhy: *ignore\b")
 @dataclass(kw_only=True)
 class Scanned:
     findings: list[Finding] = field(default_factory=list)
-    # A sentence for the file, or for each of its cells, that could not be read.
+    # A sentence for each file, or each cell, that could not be read.
     unread: list[str] = field(default_factory=list)
+    # How many files there were, and how many of them those sentences are about.
+    files: int = 0
+    files_with_gaps: int = 0
+
+    def summary(self, release: str) -> str:
+        counts = f"{counted(len(self.findings), 'finding')} in {counted(self.files, 'file')}"
+        gaps = f" All or part of {counted(self.files_with_gaps, 'file')} could not be read."
+        return f"{counts}, for PyTorch {release}.{gaps if self.unread else ''}"
 
 
-def scan_file(path: Path, release: str) -> Scanned:
-    try:
-        return scan_cells(str(path), read_cells(path), release)
-    except Unreadable as error:
-        return Scanned(unread=[f"{path} was not scanned: {error}"])
+def scan_paths(paths: Sequence[Path], release: str) -> Scanned:
+    total = Scanned()
+    for path in source_files(paths):
+        try:
+            scanned = scan_cells(str(path), read_cells(path), release)
+        except Unreadable as error:
+            scanned = Scanned(unread=[f"{path} was not scanned: {error}"])
+        total.findings += scanned.findings
+        total.unread += scanned.unread
+        total.files += 1
+        total.files_with_gaps += bool(scanned.unread)
+    return total
 
 
 def scan_cells(path: str, cells: Sequence[Cell], release: str) -> Scanned:
@@ -66,10 +83,6 @@ def _sightings(
     for place, lack in missing_names(program, release):
         yield place, "missing-name", lack.message, lack.section
     for rule in RULES:
-        if _numbers(release) >= _numbers(rule.since):
+        if not rule.since or release_key(release) >= release_key(rule.since):
             for place, message in rule.find(program):
                 yield place, rule.name, message, rule.section
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(number) for number in release.split(".") if number]
