@@ -3,6 +3,7 @@
 import io
 import shlex
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from torchwhy.pages.model import Snippet
@@ -36,11 +37,16 @@ def download_content(snippet: Snippet, number: int) -> bytes:
         return _python_program(snippet.lineage).encode()
     # In a folder, so that unpacking it in a project replaces no train.py or CMakeLists.txt.
     folder = f"demo_{snippet.path.stem}_{number}"
+    files = {f"{folder}/{name}": content for name, content in _files(snippet).items()}
+    return zipped(files, executable=f"{folder}/run.sh")
+
+
+def zipped(files: Mapping[str, bytes], executable: str = "") -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as bundle:
-        for name, content in _files(snippet).items():
-            entry = zipfile.ZipInfo(f"{folder}/{name}")  # no date, so that builds are repeatable
-            entry.external_attr = (0o100755 if name == "run.sh" else 0o100644) << 16
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)  # no date, so that builds are repeatable
+            entry.external_attr = (0o100755 if name == executable else 0o100644) << 16
             bundle.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return archive.getvalue()
 

@@ -10,13 +10,13 @@ import jupytext
 from torchwhy.hashing import digest
 from torchwhy.locations import cache_dir
 from torchwhy.site.figures import figure_size
+from torchwhy.site.runnable.ipynb import KERNEL
 from torchwhy.site.templating import render
 
 # Matplotlib's own, which a notebook's plots are drawn at.
 _DOTS_PER_INCH = 100
 _PLOT = re.compile(r'<img\b[^>]*?\bsrc="(data:image/png;base64,([^"]+))"[^>]*>')
 _SITE_LINK = re.compile(r"\[([^\]]+)\]\((\.\./[^)]+)\)")
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def _installed(name: str) -> str:
@@ -69,7 +69,7 @@ def _with_described_plots(body: str, source: Path) -> str:
 def as_ipynb(source: Path, page_url: str) -> bytes:
     """Return the notebook without outputs. Its links lead to the site if that has an address."""
     notebook = jupytext.read(source)
-    notebook.metadata = {"kernelspec": _KERNEL}
+    notebook.metadata = {"kernelspec": KERNEL}
 
     def absolute(link: re.Match[str]) -> str:
         return f"[{link[1]}]({urljoin(page_url, link[2])})" if page_url else link[1]

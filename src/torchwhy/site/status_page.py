@@ -1,20 +1,28 @@
 """The status page: what ran where, by PyTorch version and target."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from packaging.version import Version
 
-from torchwhy.history.runs import Release
+from torchwhy.history.runs import Release, Run
 from torchwhy.pages.answers import Answer
+from torchwhy.pages.model import Snippet, allows
+from torchwhy.releases import is_supported
 from torchwhy.results.gpu.comparison import compare
 from torchwhy.results.stored import StoredResults
 from torchwhy.site.fix_evidence import fix_evidence
 from torchwhy.site.release_history import ReleaseHistory
+from torchwhy.site.release_views import fault_of
+from torchwhy.site.runnable import gpu_notebook
 from torchwhy.site.templating import render
 from torchwhy.site.where_it_ran import place, shown_status, why_not_run
 from torchwhy.verify.result import Result
+from torchwhy.verify.runnable import uses_gpu
+
+_LONGEST_ERROR = 100
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,22 @@ class Agreement:
     disagreeing: list[Entry] = field(default_factory=list)
 
 
-def status_page(answers: Sequence[Answer], stored: StoredResults, history: ReleaseHistory) -> str:
+@dataclass
+class Broken:
+    """The snippets that do not work on one release of the history."""
+
+    # Their pages say that they are for other releases.
+    for_others: list[Entry] = field(default_factory=list)
+    # Their pages name no such limit.
+    unlimited: list[Entry] = field(default_factory=list)
+
+
+def status_page(
+    answers: Sequence[Answer],
+    stored: StoredResults,
+    history: ReleaseHistory,
+    repository_url: str = "",
+) -> str:
     runs: list[Result] = []
     unsound: dict[str, list[Entry]] = {"failed": [], "differs": []}
     compared: dict[tuple[str, str], Agreement] = {}  # by PyTorch's version and the GPU
@@ -69,7 +92,12 @@ def status_page(answers: Sequence[Answer], stored: StoredResults, history: Relea
         answers=answers,
         total=sum(len(answer.page.snippets) for answer in answers),
         missing=sum(map(len, unrun.values())),
-        has_met_a_gpu=any(run.target == "cuda" for run in runs),
+        has_met_a_gpu=gpu_notebook.has_met_a_gpu(answers, stored),
+        for_a_gpu=sum(uses_gpu(s) for answer in answers for s in answer.page.snippets),
+        gpu_notebook=gpu_notebook.NOTEBOOK,
+        gpu_archive=gpu_notebook.ARCHIVE,
+        repository_url=repository_url,
+        broken=list(_broken(answers, history)),
         settings=list(_by_setting(runs)),
         history=list(_by_release(answers, history)),
         without_simulator=history.spans(
@@ -98,6 +126,31 @@ def _by_release(
                 counts[name][group.kind] += 1
     for name in reversed(history.releases):
         yield history.recorded.releases[name], history.days(name), counts[name]
+
+
+def _broken(
+    answers: Sequence[Answer], history: ReleaseHistory
+) -> Iterator[tuple[Release, bool, Broken]]:
+    """Yield each release where something does not work, whether it is supported, and what."""
+    found: dict[str, Broken] = {}
+    for answer in answers:
+        for number, snippet in enumerate(answer.page.snippets, 1):
+            groups = (group for group in history.run_groups(snippet) if group.kind == "broken")
+            for name in (name for group in groups for name in group.releases):
+                broken = found.setdefault(name, Broken())
+                is_claimed = allows(snippet.releases, history.recorded.releases[name].torch)
+                entry = Entry(answer, number, _why_broken(snippet, history.runs(snippet)[name]))
+                (broken.unlimited if is_claimed else broken.for_others).append(entry)
+    for name in reversed(history.releases):
+        if name in found:
+            release = history.recorded.releases[name]
+            yield release, is_supported(release.torch), found[name]
+
+
+def _why_broken(snippet: Snippet, run: Run) -> str:
+    error = textwrap.shorten(run.error.partition("\n")[0], _LONGEST_ERROR, placeholder=" …")
+    limit = f"It is for PyTorch {snippet.releases}. " if snippet.releases else ""
+    return limit + (error or fault_of(run) or "A snippet that it continues does not work.")
 
 
 def _by_setting(runs: list[Result]) -> Iterator[tuple[Setting, Counter[str], str]]:

@@ -1,0 +1,1 @@
+"""The notebooks that a reader runs: one for each answer, and one that collects a GPU's results."""
