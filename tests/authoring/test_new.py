@@ -1,12 +1,13 @@
 """The threads here are made up."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from support import answer, git, torchwhy, write
+from support import answer, git, statuses, torchwhy, verify, write
 
 from torchwhy.authoring.threads.messages import anonymous
 from torchwhy.pages.answers import as_answer
@@ -49,6 +50,12 @@ def new(*arguments):
 
 def drafted(project):
     return as_answer(read_page(project / "docs/answers/checkpoints/no-magic.md"))
+
+
+def threads_wordings(draft):
+    example, *others = (wording.text for wording in draft.errors)
+    assert example.startswith("outer: ")
+    return others
 
 
 @pytest.fixture
@@ -102,7 +109,7 @@ def test_a_saved_thread_gives_its_title_source_and_error_and_no_more(project, co
     assert new("--from", write("thread.txt", content)).returncode == 0
     draft = drafted(project)
     assert (draft.title, draft.sources[0].url) == (TITLE, url)
-    assert [wording.text for wording in draft.errors] == [WORDING]
+    assert threads_wordings(draft) == [WORDING]
     assert PROSE.encode() not in draft.page.source
     assert PROSE in (project / "notes/no-magic.md").read_text()
     git(project, "init", "--quiet")
@@ -110,19 +117,17 @@ def test_a_saved_thread_gives_its_title_source_and_error_and_no_more(project, co
 
 
 @pytest.mark.parametrize(
-    ("line", "raises", "warns"),
+    ("line", "mark"),
     [
-        ("ValueError: no magic number here", ("ValueError",), ()),
-        ("a.py:3: UserWarning: no magic number here", (), ("UserWarning",)),
-        ("  what():  no magic number here", (), ()),
+        ("ValueError: no magic number here", 'raises="ValueError"'),
+        ("a.py:3: UserWarning: no magic number here", 'warns="UserWarning"'),
+        ("  what():  no magic number here", "fails"),
     ],
 )
-def test_a_bare_traceback_is_no_title_and_its_own_error_is_declared(project, line, raises, warns):
+def test_a_bare_traceback_is_no_title_and_check_says_how_to_mark_its_error(project, line, mark):
     new("--from", write("t.txt", f"Traceback (most recent call last):\n{line}\n"))
-    draft = drafted(project)
-    assert draft.title.startswith("TODO")
-    options = draft.page.snippets[0].options
-    assert (options.raises, options.warns) == (raises, warns)
+    assert drafted(project).title.startswith("TODO")
+    assert f"with a mistake marked {mark}, or remove it" in torchwhy("check").stdout
 
 
 @pytest.mark.parametrize(
@@ -142,7 +147,7 @@ def test_it_warns_of_an_exports_further_pages(header, ending, is_partial):
 def test_a_name_that_the_export_escapes_is_removed(project):
     export = EXPORT.replace("@asker7", "@an\\_asker").replace("asker7", "an_asker")
     new("--from", write("t.md", export))
-    assert [wording.text for wording in drafted(project).errors] == [WORDING]
+    assert threads_wordings(drafted(project)) == [WORDING]
 
 
 @pytest.mark.parametrize("path", ["/t/loading/7/31?u=sharer", "/n/loading/7"])
@@ -150,7 +155,7 @@ def test_a_fetched_thread_has_every_post_once(project, forum, path):
     assert new("--from", forum + path).returncode == 0
     draft = drafted(project)
     assert draft.sources[0].url == f"{forum}/t/loading/7"
-    assert [wording.text for wording in draft.errors] == [WORDING]
+    assert threads_wordings(draft) == [WORDING]
     assert (project / "notes/no-magic.md").read_text().count(PROSE) == 45
 
 
@@ -217,8 +222,38 @@ def test_paths_and_people_are_removed(text, expected):
     assert anonymous(text, []) == expected
 
 
-def test_a_blank_page_starts_from_a_mistake_and_its_edit(project):
+def test_the_example_runs_as_it_is_written(project):
     assert new().returncode == 0
-    mistake, mended = drafted(project).page.snippets
-    assert mistake.options.wrong
-    assert mended.edit.mistake is mistake
+    status, results = verify(drafted(project).page.path, "--target", "cpu")
+    assert (status, statuses(results)) == (0, ["passed", "passed"])
+
+
+def without_draft_marks(project):
+    new()
+    path = drafted(project).page.path
+    text = re.sub(r"(?s)<!--.*?-->", "", path.read_text())
+    return write(path, text.replace("TODO: ", ""))
+
+
+def test_without_its_marks_the_example_is_refused_part_by_part(project):
+    without_draft_marks(project)
+    done = torchwhy("check")
+    parts = re.findall(r"this is still the example's (\w+);", done.stdout)
+    assert parts == ["wording", "diagnosis", "heading", "id", "mistake", "edit"]
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "1 page checked, 6 problems")
+
+
+def test_a_page_that_follows_the_example_passes(project):
+    path = without_draft_marks(project)
+    text = path.read_text().replace("example-cause", "batch").replace("torch.outer", "torch.trace")
+    text = text.replace(
+        "outer: Expected 1-D argument {name}, but got {dims}-D", "got tensor with dim {dims}"
+    )
+    write(path, text.replace("[[2, 3]]", "[[[2, 3], [4, 5]]]").replace(", amounts)", ")"))
+    assert verify(path, "--update", "--target", "cpu")[0] == 0
+    assert torchwhy("check").stdout == "1 page checked, 0 problems\n"
+
+
+def test_an_undeclared_error_says_how_to_declare_it():
+    page = write("a.md", "```python\nimport json\njson.loads('')\n```\n")
+    assert 'mark it raises="JSONDecodeError"' in torchwhy("verify", page, "--target", "cpu").stdout

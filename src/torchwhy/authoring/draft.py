@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from torchwhy.authoring.check import DRAFT_MARK
 from torchwhy.authoring.checks.files import SLUG
+from torchwhy.authoring.example import BODY, DRAFT_MARK, ERRORS_ENTRY
 from torchwhy.authoring.threads.messages import Message, anonymous, error_messages
 from torchwhy.authoring.threads.thread import Thread
 from torchwhy.errors import UsageError
@@ -18,31 +18,6 @@ from torchwhy.pages.answers import Answer, answers_dir, read_answers
 from torchwhy.terminal import printable
 
 _FALLBACK_TOPIC = "general"
-_OPTIONS_MARK = "<options>"
-_BODY = f"""\
-{DRAFT_MARK}: the answer, in two sentences.
-
-## What goes wrong
-
-```python{_OPTIONS_MARK}
-import torch
-
-# {DRAFT_MARK}: a small program like the reader's. `torchwhy verify --update` writes its output.
-result = torch.zeros(1)
-print(result)  # {DRAFT_MARK}: the value that will show that the fix is right
-```
-
-### The fix
-
-```diff {{fix}}
--result = torch.zeros(1)
-+result = torch.ones(1)  # {DRAFT_MARK}: the lines to change, and why
-```
-
-## Why
-
-{DRAFT_MARK}: the reason, shown by a snippet or linked to the source that says so.
-"""
 
 
 @dataclass(frozen=True)
@@ -98,18 +73,16 @@ def start_draft(root: Path, slug: str, topic: str | None, thread: Thread | None)
     notes = _write_notes(root, slug, thread) if thread else None
     page.parent.mkdir(exist_ok=True)
     with page.open("x", encoding="utf-8", newline="\n") as file:
-        file.write(
-            _front_matter(thread, messages) + _BODY.replace(_OPTIONS_MARK, _options(messages))
-        )
+        file.write(_front_matter(thread, messages) + BODY)
     return Draft(page, notes, warnings)
 
 
-def _options(messages: list[Message]) -> str:
-    """Declares the thread's first exception, or else its first warning, or else a wrong result."""
-    named = [message.category for message in messages if message.category]
-    if raised := [name for name in named if not name.endswith("Warning")]:
-        return f' {{raises="{raised[0]}"}}'
-    return f' {{warns="{named[0]}"}}' if named else " {wrong}"
+def _wording(message: Message) -> list[str]:
+    """Returns a thread's message as an entry of `errors`, under a line that says what to do."""
+    option = "warns" if message.category.endswith("Warning") else "raises"
+    mark = f'{option}="{message.category}"' if message.category else "fails"
+    task = f"cause this message with a mistake marked {mark}, or remove it"
+    return [f"  # {DRAFT_MARK} {task}", f"  - text: {_quoted(message.text)}"]
 
 
 def _named(answer: Answer) -> str:
@@ -123,12 +96,15 @@ def _quoted(text: str) -> str:
 def _front_matter(thread: Thread | None, messages: list[Message]) -> str:
     title = thread and anonymous(thread.title[:300], thread.people, path="…", name="someone")
     lines = [
-        f"title: {_quoted(title or f'{DRAFT_MARK}: the question, as a reader would ask it')}",
-        f'label: "{DRAFT_MARK}: a few words for the menu"',
-        f'description: "{DRAFT_MARK}: the answer in a sentence or two"',
-        "asked_as: []",
-        "errors:" if messages else "errors: []",
-        *(f"  - text: {_quoted(message.text)}" for message in messages),
+        f"title: {_quoted(title or f'{DRAFT_MARK} write the question, as a reader would ask it')}",
+        f'label: "{DRAFT_MARK} give a few words for the menu"',
+        f'description: "{DRAFT_MARK} give the answer in a sentence or two"',
+        "asked_as:",
+        f'  - "{DRAFT_MARK} give up to five other ways to ask, one on each line"',
+        f"# {DRAFT_MARK} list the messages that lead here, or remove `errors` if there are none",
+        "errors:",
+        ERRORS_ENTRY,
+        *(line for message in messages for line in _wording(message)),
         "sources:" if thread else "sources: []",
     ]
     if thread:

@@ -22,5 +22,7 @@ def main(arguments: Namespace) -> int:
     print(f"Started {page}")
     if draft.notes:
         print(f"The thread is in {shown_path(draft.notes)}, which git ignores.")
-    print(f"Write it, and then:\n  torchwhy verify --update {page}\n  torchwhy check {page}")
+    print("It holds a working example. Replace that with your own, and run these as you go:")
+    print(f"  torchwhy verify --update {page}\n  torchwhy check {page}")
+    print("The first runs your code and writes its outputs. The second says what is left to do.")
     return 0
