@@ -9,8 +9,7 @@ from packaging.version import Version
 
 from torchwhy.history.runs import Release, Run
 from torchwhy.pages.answers import Answer
-from torchwhy.pages.model import Snippet, allows
-from torchwhy.releases import is_supported
+from torchwhy.pages.model import allows
 from torchwhy.results.gpu.comparison import compare
 from torchwhy.results.stored import StoredResults
 from torchwhy.site.fix_evidence import fix_evidence
@@ -18,7 +17,7 @@ from torchwhy.site.release_history import ReleaseHistory
 from torchwhy.site.release_views import fault_of
 from torchwhy.site.runnable import gpu_notebook
 from torchwhy.site.templating import render
-from torchwhy.site.where_it_ran import place, shown_status, why_not_run
+from torchwhy.site.where_it_ran import checked_on, place, shown_status, why_not_run
 from torchwhy.verify.result import Result
 from torchwhy.verify.runnable import uses_gpu
 
@@ -58,8 +57,8 @@ class Broken:
 
     # Their pages say that they are for other releases.
     for_others: list[Entry] = field(default_factory=list)
-    # Their pages name no such limit.
-    unlimited: list[Entry] = field(default_factory=list)
+    # Their pages do not rule this release out.
+    unmarked: list[Entry] = field(default_factory=list)
 
 
 def status_page(
@@ -97,7 +96,8 @@ def status_page(
         gpu_notebook=gpu_notebook.NOTEBOOK,
         gpu_archive=gpu_notebook.ARCHIVE,
         repository_url=repository_url,
-        broken=list(_broken(answers, history)),
+        broken=_broken(answers, history),
+        supported=checked_on(""),
         settings=list(_by_setting(runs)),
         history=list(_by_release(answers, history)),
         without_simulator=history.spans(
@@ -128,29 +128,26 @@ def _by_release(
         yield history.recorded.releases[name], history.days(name), counts[name]
 
 
-def _broken(
-    answers: Sequence[Answer], history: ReleaseHistory
-) -> Iterator[tuple[Release, bool, Broken]]:
-    """Yield each release where something does not work, whether it is supported, and what."""
+def _broken(answers: Sequence[Answer], history: ReleaseHistory) -> list[tuple[str, Broken]]:
+    """Return each release on which something does not work, newest first, and what."""
     found: dict[str, Broken] = {}
     for answer in answers:
         for number, snippet in enumerate(answer.page.snippets, 1):
             groups = (group for group in history.run_groups(snippet) if group.kind == "broken")
             for name in (name for group in groups for name in group.releases):
                 broken = found.setdefault(name, Broken())
-                is_claimed = allows(snippet.releases, history.recorded.releases[name].torch)
-                entry = Entry(answer, number, _why_broken(snippet, history.runs(snippet)[name]))
-                (broken.unlimited if is_claimed else broken.for_others).append(entry)
-    for name in reversed(history.releases):
-        if name in found:
-            release = history.recorded.releases[name]
-            yield release, is_supported(release.torch), found[name]
+                reason = _why_broken(history.runs(snippet)[name])
+                if allows(snippet.releases, history.recorded.releases[name].torch):
+                    broken.unmarked.append(Entry(answer, number, reason))
+                else:
+                    note = f"It is marked for PyTorch {snippet.releases}. {reason}"
+                    broken.for_others.append(Entry(answer, number, note))
+    return [(name, found[name]) for name in reversed(history.releases) if name in found]
 
 
-def _why_broken(snippet: Snippet, run: Run) -> str:
+def _why_broken(run: Run) -> str:
     error = textwrap.shorten(run.error.partition("\n")[0], _LONGEST_ERROR, placeholder=" …")
-    limit = f"It is for PyTorch {snippet.releases}. " if snippet.releases else ""
-    return limit + (error or fault_of(run) or "A snippet that it continues does not work.")
+    return error or fault_of(run) or "A snippet that it continues does not work."
 
 
 def _by_setting(runs: list[Result]) -> Iterator[tuple[Setting, Counter[str], str]]:

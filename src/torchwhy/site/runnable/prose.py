@@ -26,7 +26,7 @@ class Prose:
             self._depth = min(self._depth, len(line) - len(line.lstrip(" ")))
         if box := _BOX.fullmatch(line):
             self._depth = len(box[1]) + 4
-            self._lines += [f"**{box[3] or box[2].capitalize()}**", ""]
+            self._lines.append(f"**{box[3] or box[2].capitalize()}**")
         else:
             self._lines.append(_HEADING_ID.sub(r"\1", line[self._depth :]))
 
