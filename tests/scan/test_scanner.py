@@ -11,6 +11,10 @@ from torchwhy.scan.scanner import scan_cells
 from torchwhy.scan.source import Cell
 
 LOAD = "model = torch.load(path)\n"
+SAVE = (
+    "def save(args):\n    write({'net': net.state_dict(), 'epoch': 1, 'args': args}, args.folder)\n"
+)
+RESUME = "def resume():\n    saved = torch.load(path)\n    return saved['net'], saved['epoch']"
 FOUND = {
     "x = torch.compile(f)": ("1.13", "torch.compile was added in PyTorch 2.0."),
     "from torch._six import inf\nprint(inf)": ("2.0", "torch._six was removed in PyTorch 2.0."),
@@ -25,6 +29,12 @@ FOUND = {
     "from torch.optim.lr_scheduler import StepLR as S\nS(o, 1, verbose=False)": ("2.7", "StepLR takes no `verbose`"),
     LOAD + "model = model.to(device)\nmodel.eval()": ("2.6", "holds a whole model"),
     "saved = torch.load(path, map_location='cpu')\nsaved['model'].float().state_dict()": ("2.6", "holds a whole model"),
+    "if resume:\n    net = torch.load(path)\nelse:\n    net = Net()\nSGD(net.parameters())": ("2.6", "holds a whole model"),
+    "with open(path) as f:\n    net = torch.load(f)['model']\nnet = net.cuda().eval().half()": ("2.6", "holds a whole model"),
+    "def f():\n    return torch.load(path).eval()": ("2.6", "holds a whole model"),
+    "saved = torch.load(path)\noptions = saved['options']\nprint(options.rate)": ("2.6", "`.rate` is asked of"),
+    "data = torch.load(path)\nx = torch.from_numpy(data[3:])": ("2.6", "holds an array"),
+    SAVE + RESUME: ("2.6", "saves a checkpoint with `args`"),
     "x = torch.zeros(3).float()\nx.to('cuda')\nprint(x)": ("1.13", "leaves `x` behind"),
     "def f(x):\n    x.unsqueeze(0)\n    return x": ("2.16", "`x` stays as it was"),
 }  # fmt: skip
@@ -49,6 +59,22 @@ LEFT_ALONE = [
     "model = torch.load(path, weights_only=False)\nmodel.eval()",
     "model = torch.load(path, **options)\nmodel.eval()",
     LOAD + "model = Net()\nmodel.eval()",
+    "with torch.serialization.safe_globals([Net]):\n    model = torch.load(path)\nmodel.eval()",
+    "os.environ['TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD'] = '1'\n" + LOAD + "model.eval()",
+    "torch.load = partial(torch.load, weights_only=False)\n" + LOAD + "model.eval()",
+    "if resume:\n    net = torch.load(path)\nelse:\n    net.eval()",
+    "def f(net):\n    if a:\n        net = torch.load(path)\n        return net\n    net.eval()",
+    LOAD + "if isinstance(model, Module):\n    model = model.state_dict()",
+    LOAD + "weights = model['ema'].state_dict() if 'ema' in model else model",
+    LOAD + "try:\n    model.eval()\nexcept AttributeError:\n    pass",
+    LOAD + "for model in models:\n    model.eval()",
+    LOAD + "def f(model):\n    model.eval()",
+    LOAD + "a, b = model\nmodel.pop('a'), model['w'].mT, model['name'].upper(), model._metadata",
+    "torch.from_numpy(torch.load(path).numpy())",
+    SAVE.replace(": args", ": vars(args)") + RESUME,
+    SAVE.replace("write", "args = vars(args)\n    write") + RESUME,
+    SAVE + RESUME.replace(", saved['epoch']", ""),
+    SAVE + RESUME.replace("return", "saved = other()\n    return"),
     "def f(model):\n    model.to('cuda')\n    model.half()\n    return model",
     "x = torch.zeros(3)\nx = Net()\nx.to('cuda')\nprint(x)",
     "x = torch.zeros(3)\nx.clamp_(0)\nx.float().add_(1)\nprint(x)",
@@ -83,6 +109,12 @@ def test_sound_or_guarded_code_is_left_alone(code):
 )  # fmt: skip
 def test_the_release_before_a_change_has_no_finding(code, release):
     assert messages(code, release) == []
+
+
+def test_a_refused_load_is_reported_where_it_fails_also_in_an_earlier_cell():
+    cells = [Cell(number=1, text="import torch\n" + LOAD), Cell(number=2, text="model.eval()")]
+    (finding,) = scan_cells("a.ipynb", cells, "2.16").findings
+    assert (finding.cell, finding.line, finding.rule) == (1, 2, "load-whole-model")
 
 
 def test_a_removed_name_leads_to_the_page_that_replaces_it():

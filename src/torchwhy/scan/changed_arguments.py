@@ -1,17 +1,14 @@
-"""The rules for arguments that were removed, and for defaults that changed."""
+"""The rules for arguments that were removed."""
 
 import ast
 import re
 
-from torchwhy.scan.program import Place, Program, Scope
+from torchwhy.scan.program import Place, Program
 from torchwhy.scan.rule import Sightings, keyword, method_name, receiver, rule
 
 _SCHEDULER = re.compile(r"torch\.optim\.(?:lr_scheduler\.\w+|swa_utils\.SWALR)")
 _BASE_SCHEDULER = re.compile(r"torch\.optim\.lr_scheduler\._?LRScheduler")
 _BASE_SAMPLER = re.compile(r"torch\.utils\.data\.(?:sampler\.)?Sampler")
-_CONVERSIONS = ("to", "cuda", "cpu", "float", "half")
-# Neither a tensor nor a dictionary has these.
-_MODEL_METHODS = ("eval", "train", "parameters", "named_parameters", "state_dict", "modules")
 
 
 @rule("scheduler-verbose-removed#own-call", since="2.7")
@@ -54,31 +51,6 @@ def _base_that_is_initialized(place: Place[ast.Call]) -> str:
     return owner.path_of(bases[0].value if isinstance(bases[0], ast.Subscript) else bases[0])
 
 
-@rule("weights-only-load-failed#whole-model", since="2.6")
-def load_whole_model(program: Program) -> Sightings:
-    """A file of tensors still loads, so this reports only a result that is used as a model."""
-    for place in program.unguarded(ast.Call):
-        method = method_name(place.node)
-        if method in _MODEL_METHODS and _is_loaded_by_default(receiver(place.node), place.scope):
-            sentence = f"`.{method}()` is called on what `torch.load` read, so the file holds a "
-            yield place, sentence + "whole model. Since PyTorch 2.6, that fails to load by default."
-
-
-def _is_loaded_by_default(node: ast.expr, scope: Scope, steps: int = 5) -> bool:
-    """Whether this is the result of `torch.load`, or an entry of it, with no `weights_only`."""
-    while isinstance(node, ast.Subscript) or method_name(node) in _CONVERSIONS:
-        node = node.value if isinstance(node, ast.Subscript) else receiver(node)
-    if isinstance(node, ast.Call):
-        is_default = all(each.arg == "map_location" for each in node.keywords)
-        return is_default and len(node.args) < 3 and scope.path_of(node.func) == "torch.load"
-    # `model = model.to(device)` says nothing of where the model came from.
-    name = getattr(node, "id", "")
-    values = [each for each in scope.values_of(node) if getattr(receiver(each), "id", "") != name]
-    return bool(steps and values) and all(
-        _is_loaded_by_default(each, scope, steps - 1) for each in values
-    )
-
-
 @rule("variable-and-volatile#retain-variables")
 def retain_variables(program: Program) -> Sightings:
     for place in program.unguarded(ast.Call):
@@ -90,6 +62,5 @@ RULES = (
     scheduler_verbose,
     scheduler_subclass_verbose,
     sampler_data_source,
-    load_whole_model,
     retain_variables,
 )

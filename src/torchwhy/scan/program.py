@@ -65,6 +65,7 @@ class Place(Generic[N]):
 class Program:
     def __init__(self, trees: Sequence[ast.Module]) -> None:
         """A notebook has a tree for each cell, and they share their names."""
+        self.trees = trees
         self._places: dict[type, list[Place[ast.AST]]] = defaultdict(list)
         top = Scope()
         waiting: list[Place[ast.AST]] = [Place(t, None, top, n, False) for n, t in enumerate(trees)]
@@ -73,6 +74,9 @@ class Program:
             self._places[type(place.node)].append(place)
             _bind(place)
             waiting += _children(place)
+
+    def parent_of(self, place: Place[ast.AST]) -> Place[ast.AST]:
+        return next(each for each in self._places[type(place.parent)] if each.node is place.parent)
 
     def unguarded(self, kind: type[N]) -> Iterator[Place[N]]:
         return (place for place in self.all(kind) if not place.is_guarded)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from torchwhy.release_numbers import release_key
-from torchwhy.scan import changed_arguments, silent_mistakes
+from torchwhy.scan import changed_arguments, refused_loads, silent_mistakes
 from torchwhy.scan.finding import Finding
 from torchwhy.scan.missing_names import missing_names
 from torchwhy.scan.program import Place, Program
 from torchwhy.scan.source import Cell, Unreadable, parse, read_cells, source_files
 from torchwhy.terminal import counted
 
-RULES = (*changed_arguments.RULES, *silent_mistakes.RULES)
+RULES = (*changed_arguments.RULES, *refused_loads.RULES, *silent_mistakes.RULES)
 _IGNORE = re.compile(r"#.*\btorchwhy: *ignore\b")
 
 

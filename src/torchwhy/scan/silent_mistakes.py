@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from torchwhy.scan.program import Place, Program, Scope
@@ -36,6 +37,7 @@ def result_not_assigned(program: Program) -> Sightings:
             yield place, f"{sentence} `{name.id}` stays as it was."
 
 
+@lru_cache(maxsize=1)  # two rules ask, one after the other
 def _dropped_results(program: Program) -> list[tuple[Place[ast.Expr], ast.Name, str]]:
     """Each statement such as `x.clamp(0).float()` whose `x` is read further down."""
     last_read: dict[tuple[Scope, str], tuple[int, int]] = {}

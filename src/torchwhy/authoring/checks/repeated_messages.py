@@ -9,7 +9,7 @@ from torchwhy.lookup.core import rules
 from torchwhy.lookup.core.error_index import ErrorIndex, IndexedWording
 from torchwhy.lookup.core.matching.matcher import find_hits
 from torchwhy.lookup.core.matching.origin import Origin
-from torchwhy.lookup.core.matching.slots import SLOT
+from torchwhy.lookup.core.matching.slots import filled
 from torchwhy.lookup.core.reading.error_lines import error_lines
 from torchwhy.lookup.core.reading.log import Entry
 from torchwhy.lookup.index.errors import build_error_index
@@ -30,7 +30,7 @@ def check_repeated_messages(answers: Sequence[Answer]) -> Iterator[Problem]:
         shown = {line for output in outputs for line in error_lines(output.fence.text)}
         for wording in answer.errors:
             # The real message may be longer than the wording, and so fit another page better.
-            messages = sorted(filter(wording.occurs_in, shown)) or [_filled(wording)]
+            messages = sorted(filter(wording.occurs_in, shown)) or [_example_of(wording)]
             rivals = [_rival(message, number, wording, index) for message in messages]
             if rivals[0] and all(rivals):
                 other = answers[rivals[0].answer]
@@ -58,7 +58,9 @@ def _rival(message: str, number: int, wording: Wording, index: ErrorIndex) -> In
     return None
 
 
-def _filled(wording: Wording) -> str:
+def _example_of(wording: Wording) -> str:
     """Returns the wording with values in its slots, which meet its `when` if it has one."""
-    values = {slot: tests[0] for each in wording.when[:1] for slot, tests in each.items() if tests}
-    return SLOT.sub(lambda slot: values.get(slot[1], "7").replace("*", ""), wording.plain_text)
+    values = dict.fromkeys(wording.slots, "7")
+    for slot, tests in wording.when[0].items() if wording.when else ():
+        values[slot] = "".join(tests[:1]).replace("*", "")
+    return filled(wording.plain_text, values)
