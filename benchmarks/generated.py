@@ -63,7 +63,7 @@ def write_project(folder: Path, pages: int) -> str:
     (folder / "snippets").mkdir()
     (folder / "search").mkdir()
     (folder / "mkdocs.yml").write_text(
-        f"INHERIT: {ROOT / 'mkdocs.yml'}\nplugins: [search, torchwhy]\n"
+        f"INHERIT: {ROOT / 'mkdocs.yml'}\nplugins: [torchwhy]\n"
         "nav: [index.md, Answers: answers/index.md, errors.md, changes.md, status.md, "
         "manual/verification.md]\n"
     )

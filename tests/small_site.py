@@ -12,6 +12,7 @@ from support import ROOT, result_for, write
 from torchwhy.history.files import history_dir
 from torchwhy.pages.reading import read_page
 from torchwhy.results.files import save
+from torchwhy.site.demand import demand_file
 
 REPOSITORY = "https://github.com/example/example"
 SLUGS = (
@@ -30,6 +31,7 @@ def copy_project(root):
     for slug in SLUGS:
         write(root / f"search/{slug}.txt", (ROOT / f"search/{slug}.txt").read_bytes())
     shutil.copy(ROOT / "mkdocs.yml", root)
+    write(demand_file(root), "device-mismatch\t9\nfreeze-layers\t7\ncuda-vs-to\t2\n")
     kept = {page.stem for page in pages} | {"status", "errors", "changes"}
 
     def unlinked(link):

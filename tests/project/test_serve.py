@@ -17,7 +17,7 @@ serve.main("127.0.0.1", 0, [sys.executable, "-c", "input()"], [*serve.VERIFY, "-
 
 def test_the_site_is_up_before_anything_has_run_and_then_shows_what_did(project):
     pages = "index.md, Answers: x, errors.md, changes.md, status.md, manual/verification.md"
-    inherited = f"INHERIT: {ROOT / 'mkdocs.yml'}\nplugins: [search, torchwhy]\nwatch: []"
+    inherited = f"INHERIT: {ROOT / 'mkdocs.yml'}\nplugins: [torchwhy]\nwatch: []"
     write("mkdocs.yml", f"{inherited}\nnav: [{pages}]")
     write("docs/index.md", "# Home")
     write("docs/manual/verification.md", "# Verification")

@@ -87,7 +87,7 @@ def release(name):
 def write_project(root):
     """With no results, as in a fresh clone. Returns the two pages and the history."""
     nav = "index.md, Answers: x, errors.md, changes.md, status.md, manual/verification.md, manual/simulator.md, manual/lookup.md"
-    write(root / "mkdocs.yml", f"INHERIT: {ROOT / 'mkdocs.yml'}\nwatch: []\nnav: [{nav}]\nplugins: [search, torchwhy]")  # fmt: skip
+    write(root / "mkdocs.yml", f"INHERIT: {ROOT / 'mkdocs.yml'}\nwatch: []\nnav: [{nav}]\nplugins: [torchwhy]")  # fmt: skip
     write(root / "docs/index.md", "# Home\n\n<!-- paste box -->")
     for name in ("verification", "simulator", "lookup"):
         write(root / f"docs/manual/{name}.md", f"# {name}")

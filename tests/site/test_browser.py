@@ -2,65 +2,14 @@ import re
 
 import nbformat
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from browser import requests_from_now
+from browsing import ANSWER, HEADER, UNFLATTENED, enter, paste, violations
 from lookup_cases import LINEAR, TRACEBACK, traceback
 from playwright.sync_api import expect
 from small_site import REPOSITORY
 from support import DIAGNOSIS
 
-ANSWER = "answers/shapes/linear-shape-mismatch/"
-UNFLATTENED = TRACEBACK.replace("64x400 and 256x10", "112x28 and 784x10")
-TWICE = "RuntimeError: Trying to backward through the graph a second time"
-HEADER = ".md-search__input"
 expect.set_options(timeout=20_000)
-
-
-def paste(page, selector, text):
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.click(selector)
-    page.keyboard.press("ControlOrMeta+V")
-
-
-def violations(page):
-    found = Axe().run(page).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"][:200], each["nodes"][0]["any"]) for each in found]
-
-
-def test_a_traceback_pasted_in_the_header_is_answered_and_enter_opens_it(visit, base):
-    page = visit("status/")
-    requests = requests_from_now(page)
-    paste(page, ".md-search__input", TRACEBACK)
-    expect(page.locator(".md-search .tw-sure")).to_contain_text(DIAGNOSIS)
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(base + ANSWER)
-    assert not any("400" in url.removeprefix(base) or "?" in url for url in requests)
-
-
-def test_the_full_text_is_searched_only_where_there_is_no_answer(visit):
-    page = visit()
-    page.click(".md-search__input")
-    page.keyboard.type("cuda:0")
-    expect(page.locator(".md-search .tw-match").first).to_have_attribute(
-        "href", re.compile("cuda-vs-cuda-0")
-    )
-    page.fill(HEADER, "ruleset")  # no key is pressed, as with a mouse
-    ordinary = page.locator(".md-search-result__link:visible")
-    expect(ordinary.first).to_have_attribute("href", re.compile("manual/ci"))
-    page.fill(HEADER, "how do I freeze layers")
-    ours = page.locator(".tw-sure")
-    expect(ours).to_have_attribute("href", re.compile("freeze-layers"))
-    expect(page.locator(".md-search-result__link[href*=freeze-layers]").first).to_be_attached()
-    expect(ordinary).to_have_count(0)
-    page.keyboard.press("ArrowDown")
-    expect(ours).to_be_focused()
-
-
-def test_the_header_box_works_on_a_phone(visit):
-    page = visit(width=360)
-    page.click("label.md-header__button[for=__search]")
-    paste(page, ".md-search__input", TRACEBACK)
-    expect(page.locator(".md-search .tw-sure")).to_be_in_viewport()
 
 
 def test_the_paste_box_takes_a_huge_log(visit, base):
@@ -77,7 +26,7 @@ def test_the_lookup_starts_loading_when_a_box_gets_focus(visit, box):
     page.wait_for_load_state("networkidle")
     assert not any("lookup/worker" in worker.url for worker in page.workers)
     with page.context.expect_event("request", lambda request: request.url.endswith(".wasm")):
-        page.focus(box)
+        enter(page, box)
 
 
 @pytest.mark.parametrize(
@@ -207,34 +156,6 @@ def test_the_banner_names_no_cause_that_the_lookup_did_not_choose(visit):
     assert not re.search("likeliest|usual", banner.inner_text())
 
 
-@pytest.mark.parametrize("box", ["#tw-paste", HEADER])
-def test_a_second_paste_replaces_the_first_and_typing_discards_neither(visit, box):
-    page = visit()
-    paste(page, box, UNFLATTENED + "\nProcess finished with exit code 1\n")
-    expect(page.locator(".tw-sure")).to_have_attribute("href", re.compile("not-flattened"))
-    page.keyboard.type(" why")
-    page.wait_for_timeout(300)
-    # Only the traceback's frames choose this cause.
-    expect(page.locator(".tw-sure")).to_have_attribute("href", re.compile("not-flattened"))
-    paste(page, box, TWICE)
-    expect(page.locator(box)).to_have_value(TWICE)
-    expect(page.locator(".tw-sure")).to_have_attribute("href", re.compile("backward-twice"))
-
-
-def test_enter_opens_nothing_after_the_x_or_without_an_answer(visit, base):
-    page = visit("status/")
-    paste(page, HEADER, TRACEBACK)
-    expect(page.locator(".tw-sure")).to_be_visible()
-    page.click(".md-search [type=reset]")
-    expect(page.locator(".md-search-result a:visible")).to_have_count(0)
-    page.press(HEADER, "Enter")
-    page.fill(HEADER, "gradient clipping in each layer")
-    expect(page.locator(".md-search .tw-missing")).to_be_visible()
-    page.press(HEADER, "Enter")
-    page.wait_for_timeout(300)
-    assert page.url == base + "status/"
-
-
 def test_a_phone_shows_that_it_is_loading_and_then_the_answer(visit):
     page, held = visit(width=360), []
     page.set_viewport_size({"width": 360, "height": 560})
@@ -245,22 +166,6 @@ def test_a_phone_shows_that_it_is_loading_and_then_the_answer(visit):
         page.wait_for_timeout(50)
     held[0].continue_()
     expect(page.locator(".tw-sure strong")).to_be_in_viewport(ratio=1)
-
-
-def test_a_missing_page_offers_the_answer_that_its_address_names(visit, built):
-    page = visit()
-    page.route("**/freeze-layers.html", lambda route: route.fulfill(path=built / "404.html"))
-    page.goto(page.url + "old/place/freeze-layers.html")
-    page.locator(".tw-match").first.click()
-    expect(page).to_have_url(re.compile("sub/path/answers/.*/freeze-layers/"))
-
-
-def test_the_messages_can_be_filtered_and_lead_to_their_sections(visit, base):
-    page = visit("errors/")
-    expect(page.locator(".tw-messages li:visible")).to_have_count(0)
-    page.fill("#tw-filter", "RuntimeError: size mismatch, got input (3), mat")
-    page.locator(".tw-messages a:visible").click()
-    expect(page).to_have_url(f"{base}{ANSWER}#matrix-product")
 
 
 def test_the_copy_of_a_snippet_that_continues_another_is_the_whole_program(visit):
@@ -345,3 +250,21 @@ def test_an_edit_has_signs_and_each_copy_button_takes_its_new_lines(visit):
     edit.locator("[data-md-type=copy]").last.click()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == "scores = model(images.flatten(1))  # keeps the batch size"
+
+
+def test_on_a_phone_the_rest_of_an_edits_long_line_hangs_right_of_its_start(visit):
+    page = visit("answers/autograd/backward-twice/", width=360)
+    # For each indented line that wraps: the left edge of its code on each of its rows.
+    edges = page.evaluate(r"""() => [...document.querySelectorAll(".tw-hunk code > *")]
+      .filter(line => /^ +\S/.test(line.textContent)).map(line => {
+        const range = new Range(), rows = new Map();
+        range.selectNodeContents(line);
+        range.setStart(line.firstChild, line.textContent.search(/\S/));
+        for (const {top, left, width} of range.getClientRects()) {
+          const row = Math.round((top - line.getBoundingClientRect().top) / 19);
+          if (width && !rows.has(row)) rows.set(row, left);
+        }
+        return [...rows.values()];
+      }).filter(rows => rows.length > 1)""")
+    assert edges
+    assert all(min(rest) > first for first, *rest in edges)

@@ -3,16 +3,21 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
+from html import unescape
 
 import pytest
 from browser import serving
 from markdown import Markdown
 from support import ROOT, answer, fence, output, page_of, result_for, verify, write
 
+from torchwhy.history.runs import History, Release, Run
 from torchwhy.pages.answers import as_answer
+from torchwhy.pages.snippets import without_claims
 from torchwhy.results.files import save
 from torchwhy.results.stored import StoredResults
-from torchwhy.site.answer_page import answer_markdown, messages, with_fix_pointers
+from torchwhy.site.answer_messages import messages
+from torchwhy.site.answer_page import answer_markdown, with_fix_pointers
 from torchwhy.site.markdown_extension import TorchwhyExtension
 from torchwhy.site.notebooks import page_html
 from torchwhy.site.release_history import ReleaseHistory
@@ -129,6 +134,36 @@ def test_the_status_page_counts_by_version_and_target():
     ]
     for text in ("None has run on a real GPU", "boom", "needs a Mac with MPS (1)"):
         assert text in status
+
+
+def test_the_status_page_says_what_does_not_work_on_a_release_and_why():
+    page = page_of(answer(fence("old()", 'python {torch="<2.16"}') + fence("new()")))
+    old, new = (without_claims(snippet).hash for snippet in page.snippets)
+    lacks = Run(error="AttributeError: module 'torch' has no attribute '<b>'", broke=True)
+    gone = Run(error="AttributeError: module 'torch' has no attribute 'old'\nmore", broke=True)
+    history = History(
+        {name: Release(f"{name}.0") for name in ("2.5", "2.16")},
+        {old: {"2.5": Run(), "2.16": gone}, new: {"2.5": replace(lacks, repeated=True), "2.16": Run()}},
+    )  # fmt: skip
+    status = unescape(status_page([as_answer(page)], StoredResults([]), ReleaseHistory(history)))
+    lists = re.findall(
+        r"(?s)<summary>(PyTorch.*?)</summary>.*?#(snippet-\d).*?</a>: (.*?)</li>", status
+    )
+    assert lists == [
+        (
+            "PyTorch 2.16: all are marked for other releases (1)",
+            "snippet-1",
+            "It is marked for PyTorch <2.16. AttributeError: module 'torch' has no attribute 'old'",
+        ),
+        (
+            "PyTorch 2.5: 0 marked for other releases, 1 not (1)",
+            "snippet-2",
+            lacks.error,
+        ),
+    ]
+    for column in ("Same", "Other output", "Does not work", "No result"):
+        assert f"<th>{column}</th>" in status
+        assert f"- **{column}**: " in status
 
 
 def test_a_long_output_is_whole_in_a_file_that_the_page_links(project):

@@ -15,7 +15,7 @@ from torchwhy.history.runs import Run
 from torchwhy.pages.answers import as_answer
 from torchwhy.pages.snippets import without_claims
 from torchwhy.results.stored import StoredResults
-from torchwhy.site.answer_page import messages
+from torchwhy.site.answer_messages import messages
 from torchwhy.site.changes import Changes
 from torchwhy.site.markdown_extension import TorchwhyExtension
 from torchwhy.site.release_files import fix_warnings
@@ -102,9 +102,15 @@ def test_a_release_that_only_this_build_ran_is_not_called_not_run(frozen):
     assert view_on("2.15", bash, history, stored).kind == "not-run"
 
 
+def statuses(page, history):
+    groups = messages(as_answer(page), NOTHING, history)
+    by_text = {message.text: message.status for group in groups for message in group.messages}
+    return [by_text[wording.text] for wording in as_answer(page).errors]
+
+
 def test_a_reported_wording_is_reproduced_where_a_release_printed_it(frozen):
     widgets, _, history = frozen
-    assert [message.status for message in messages(as_answer(widgets), NOTHING, history)] == [
+    assert statuses(widgets, history) == [
         "Reproduced on CPU, PyTorch 2.15 and 2.16",
         "Reproduced on CPU, PyTorch 2.12 to 2.14",
         "Reproduced on CPU, PyTorch 2.12 and 2.13",  # where the fix broke
@@ -116,8 +122,7 @@ def test_a_wording_from_the_simulator_is_not_said_to_be_from_a_cpu(frozen):
     widgets, _, history = frozen
     runs = history.recorded.runs[without_claims(widgets.snippets[3]).hash]
     runs["2.14"] = Run(error="RuntimeError: the widget is on fire today", broke=True)
-    status = messages(as_answer(widgets), NOTHING, history)[-1].status
-    assert status == "Reproduced on simulated CUDA, PyTorch 2.14"
+    assert statuses(widgets, history)[-1] == "Reproduced on simulated CUDA, PyTorch 2.14"
 
 
 def test_a_fix_that_is_a_file_has_the_warning_of_the_snippet_that_runs_it(frozen):

@@ -133,6 +133,25 @@ def test_changes_come_by_importance_with_code_and_both_outputs(visit):
     assert_fits_and_is_accessible(page)
 
 
+def test_back_from_a_snippet_returns_to_the_same_place_in_the_comparison(visit):
+    page = visit("changes/?from=2.12&to=2.16", width=360)
+    page.click("#stops ~ details > summary")
+    page.click("#wording + details > summary")
+    page.locator("#wording + details").get_by_text("Open all").click()
+    snippet = page.locator("#wording + details .tw-change-title a")
+    snippet.scroll_into_view_if_needed()
+    place = (
+        "[Math.round(scrollY), [...document.querySelectorAll('.tw-fold')].map(fold => fold.open)]"
+    )
+    before = page.evaluate(place)
+    snippet.click()
+    page.wait_for_url(f"**/{WIDGETS}#*")
+    page.go_back()
+    expect(snippet).to_be_in_viewport()
+    assert before[0] > 500
+    assert page.evaluate(place) == before
+
+
 def test_the_pair_is_in_the_address_and_starts_from_the_readers_release(visit, base):
     page = visit("changes/", width=360, scheme="dark")
     expect(page).to_have_url(f"{base}changes/?from=2.13&to=2.16")

@@ -6,23 +6,11 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from torchwhy.pages.answers import Answer
-from torchwhy.results.stored import StoredResults
-from torchwhy.site.release_history import ReleaseHistory
+from torchwhy.site.answer_messages import MessageGroup
+from torchwhy.site.runnable.answer_notebook import notebook_name
 from torchwhy.site.templating import render
-from torchwhy.site.wording_status import wording_status
 
 _HEADING = re.compile(r'<h2\b[^>]*\bid="([^"]+)"[^>]*>.*?</h2>', re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Message:
-    """A wording, as its answer and the index of errors list it."""
-
-    text: str
-    # The section of its most common cause; empty for the page's opening.
-    anchor: str
-    # Where it was reproduced or reported.
-    status: str
 
 
 @dataclass(frozen=True)
@@ -31,17 +19,6 @@ class Addresses:
 
     site: str = ""
     repository: str = ""
-
-
-def messages(answer: Answer, stored: StoredResults, history: ReleaseHistory) -> list[Message]:
-    return [
-        Message(
-            wording.text,
-            next((cause.section for cause in answer.causes(wording)), ""),
-            wording_status(wording, answer, stored, history),
-        )
-        for wording in answer.errors
-    ]
 
 
 def report_url(answer: Answer, addresses: Addresses) -> str:
@@ -55,7 +32,7 @@ def report_url(answer: Answer, addresses: Addresses) -> str:
 def answer_markdown(
     answer: Answer,
     body: str,
-    listed: Sequence[Message],
+    listed: Sequence[MessageGroup],
     related: Sequence[Answer] = (),
     edit_url: str | None = None,
     report: str = "",
@@ -67,6 +44,7 @@ def answer_markdown(
         body=body,
         messages=listed,
         related=related,
+        notebook=notebook_name(answer),
         edit_url=edit_url,
         report_url=report,
         file=answer.page.path.relative_to(answer.page.root).as_posix(),

@@ -14,30 +14,31 @@ from torchwhy.pages.model import Page
 from torchwhy.pages.reading import find_markdown, read_page
 from torchwhy.pages.text import NEWLINE, decode
 from torchwhy.results.stored import StoredResults
-from torchwhy.site.answer_page import (
-    Addresses,
-    answer_markdown,
-    messages,
-    report_url,
-    with_fix_pointers,
-)
+from torchwhy.site.answer_messages import messages
+from torchwhy.site.answer_page import Addresses, answer_markdown, report_url, with_fix_pointers
 from torchwhy.site.changes_page import ChangesPage
+from torchwhy.site.demand import by_demand, by_label, demand_file, read_demand
 from torchwhy.site.downloads import data_name, download_content, download_name
 from torchwhy.site.figures import figure_content, figure_name
 from torchwhy.site.lookup_files import lookup_files, micropython_folder
+from torchwhy.site.page_index import PageIndex
 from torchwhy.site.related import related_answers
 from torchwhy.site.release_files import files_of_page, fix_warnings
 from torchwhy.site.release_history import ReleaseHistory
+from torchwhy.site.runnable.answer_notebook import answer_notebook, notebook_name
+from torchwhy.site.runnable.gpu_notebook import gpu_files
 from torchwhy.site.snippet_output import SnippetOutput, to_root
 from torchwhy.site.status_page import status_page
 from torchwhy.site.templating import plain, render
-from torchwhy.site.topics import KIND_NAMES, group_by_topic
+from torchwhy.site.topics import KIND_NAMES, by_kind, group_by_topic
 from torchwhy.site.wheel import wheel_files, with_install_line
 
 TOPICS_MARK = "<!-- topics -->"
 PASTE_MARK = "<!-- paste box -->"
+MOST_ASKED_MARK = "<!-- most asked -->"
 ANSWERS_MARK = "Answers"
-_WIDE = {"search": {"exclude": True}, "hide": ["toc"]}
+_MOST_ASKED_AT_HOME = 8
+_WIDE = {"hide": ["toc"]}
 # From an answer to a page that is no answer, and so is on the site only as HTML.
 _OUTWARD_LINK = re.compile(r"(\]\(\.\./\.\./(?!answers/)[\w/-]+?)(?:(?<=/)index\.md|\.md|\.py)\b")
 
@@ -63,7 +64,10 @@ class Content:
         }
         self._by_name = {name: as_answer(p) for name, p in self.pages.items() if is_answer(p)}
         self.answers = list(self._by_name.values())
-        self._topics = group_by_topic(self.answers)
+        demand = read_demand(demand_file(root))
+        self._topics = group_by_topic(self.answers, demand)
+        self._asked = [a for a in by_demand(self.answers, demand) if demand.get(a.slug)]
+        self._page_index = PageIndex()
         self._micropython = micropython_folder(root)
         self._indexes = build_indexes(self.answers, root)
         self._related = related_answers(self.answers, self._indexes)
@@ -77,7 +81,7 @@ class Content:
         for topic in self._topics:
             entries = [
                 {plain(a.label or a.title): a.page.path.relative_to(self._docs).as_posix()}
-                for _, answers in topic.groups
+                for _, answers in by_kind(by_label(topic.answers))
                 for a in answers
             ]
             topics.append({plain(topic.name): [f"answers/{topic.folder}/index.md", *entries]})
@@ -104,12 +108,20 @@ class Content:
             markdown = answer_markdown(answer, _body(page), listed, related, edit_url, report)
             return PageSource(markdown, meta)
         body = with_install_line(_body(page), self._docs.parent, self._addresses.site)
-        body = body.replace(PASTE_MARK, render("paste_box.html"))
+        body = body.replace(PASTE_MARK, render("home_box.html"))
+        asked = render("answer_links.html", answers=self._asked[:_MOST_ASKED_AT_HOME], root="")
+        body = body.replace(MOST_ASKED_MARK, asked)
         cards = render("topic_cards.html", topics=self._topics, base="answers/")
         return PageSource(body.replace(TOPICS_MARK, cards), dict(page.meta))
 
     def html(self, name: str, html: str) -> str:
         return with_fix_pointers(html, self._by_name[name]) if name in self._by_name else html
+
+    def index_page(self, name: str, url: str, title: str, html: str) -> None:
+        """Let the browser find a page. The lookup has its own index of the answers' text."""
+        if name in self.generated_pages:
+            html = f"<h1>{title}</h1>"  # the rest only repeats the answers
+        self._page_index.add(url, title, "" if name in self._by_name else html)
 
     def _generated_pages(self) -> Iterator[tuple[str, str]]:
         """Yield the name and Markdown of each page that has no file under docs/."""
@@ -119,12 +131,14 @@ class Content:
             yield f"answers/{topic.folder}/index.md", render("topic.md", topic=topic)
         yield "errors.md", render("errors.md", topics=topics, messages=self._messages)
         yield "changes.md", changes.markdown() if changes else render("changes.md", releases="")
-        yield "status.md", status_page(self.answers, self.stored, self.history)
+        repository = self._addresses.repository
+        yield "status.md", status_page(self.answers, self.stored, self.history, repository)
 
     def generated_files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the name and content of each file that is copied to the site as it is."""
         for file, content in lookup_files(self._micropython, self._indexes.parts):
             yield f"assets/lookup/{file}", content
+        yield "assets/lookup/pages.json", self._page_index.as_json()
         if self._changes:
             yield from ((f"changes/{name}", content) for name, content in self._changes.files())
             yield (
@@ -136,6 +150,10 @@ class Content:
         yield "llms.txt", listing.encode()
         for answer in self.answers:
             yield f"{answer.url.rstrip('/')}.md", _published_markdown(answer).encode()
+            if notebook := notebook_name(answer):
+                yield answer.url + notebook, answer_notebook(answer, self._addresses.site)
+        site, repository = self._addresses.site, self._addresses.repository
+        yield from gpu_files(self.answers, self.stored, site, repository)
         for page in self.pages.values():
             name = page.path.relative_to(self._docs).with_suffix("")
             folder = name.parent if name.stem == "index" else name

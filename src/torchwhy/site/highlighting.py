@@ -16,6 +16,8 @@ _UNCOLOURED = re.compile(r'<span class="(?:[npow]|nn)">([^<]*)</span>')
 # The rest get a shorter tag.
 _TOKEN = re.compile(r'<span( class="\w{1,3}">[^<]*</)span>')
 _TAGS = {" ": "span", "-": "del", "+": "ins"}
+_BRACKET = re.compile(r"\((?!\))")
+_PHONE_COLUMNS = 34
 
 
 def shortened(html: str) -> str:
@@ -32,13 +34,20 @@ def edit_html(edit: Edit, number: int) -> str:
     return render("edit.html", boxes=boxes, number=number, title=edit.diff.options.title)
 
 
-def _tagged_lines(passage: Passage) -> list[tuple[str, str]]:
-    """Return each line as HTML, after the name of the element that holds it."""
+def _tagged_lines(passage: Passage) -> list[tuple[str, int, str]]:
+    """Return the element that holds each line, the line's indent, and its HTML."""
     try:
         lexer = get_lexer_by_name(passage.hunk.step.language, stripnl=False)
     except ClassNotFound:
         lexer = get_lexer_by_name("text", stripnl=False)
     code = "".join(f"{text}\n" for _, text in passage.signed_lines)
     lines = shortened(highlight(code, lexer, HtmlFormatter(nowrap=True))).split("\n")[:-1]
-    tags = [_TAGS[sign] for sign, _ in passage.signed_lines]
-    return list(zip(tags, lines, strict=True))
+    return [
+        (_TAGS[sign], len(text) - len(text.lstrip()), _with_breaks(html, text))
+        for (sign, text), html in zip(passage.signed_lines, lines, strict=True)
+    ]
+
+
+def _with_breaks(html: str, text: str) -> str:
+    """Return a long line so that it breaks after a bracket, and not in the middle of a name."""
+    return _BRACKET.sub("(<wbr>", html) if len(text) > _PHONE_COLUMNS else html

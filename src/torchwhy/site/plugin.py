@@ -73,6 +73,9 @@ class TorchwhyPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         executed = config.plugins["mkdocs-jupyter"].config["execute"]
         return notebooks.page_html(html, source, executed=executed)
 
+    def on_page_context(self, context: object, page: Page, **_: object) -> None:
+        self._content.index_page(page.file.src_uri, page.url, page.title or "", page.content or "")
+
     @event_priority(-50)
     def on_post_page(self, output: str, **_: object) -> str:
         """Return the page with our skip link. The theme's leads past the title and the answer."""

@@ -1,9 +1,10 @@
 """The topics: their names, their order, and their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from torchwhy.pages.answers import Answer
+from torchwhy.site.demand import by_demand
 
 # A folder that is not named here is a topic too; it comes last, under its own name.
 _KNOWN = {
@@ -29,6 +30,7 @@ _KNOWN = {
     "distributed": ("Distributed", "torchrun, DDP and collectives"),
 }
 KIND_NAMES = {"question": "How do I", "error": "Errors"}
+_MOST_ASKED = 5
 
 
 @dataclass(frozen=True)
@@ -38,22 +40,34 @@ class Topic:
     name: str
     # The line on its card.
     summary: str
+    # The most asked first.
     answers: list[Answer]
+    # The first few of those, which open its page. None if nobody is known to have asked.
+    most_asked: list[Answer]
 
     @property
-    def groups(self) -> list[tuple[str, list[Answer]]]:
-        """Return its questions and then its errors, each under a name and sorted by label."""
-        ordered = sorted(self.answers, key=lambda a: (a.label or a.title).strip('`".').lower())
-        groups = ((name, [a for a in ordered if a.kind == k]) for k, name in KIND_NAMES.items())
-        return [(name, answers) for name, answers in groups if answers]
+    def other_groups(self) -> list[tuple[str, list[Answer]]]:
+        return by_kind(self.answers[len(self.most_asked) :])
 
 
-def group_by_topic(answers: Sequence[Answer]) -> list[Topic]:
-    grouped: dict[str, list[Answer]] = {folder: [] for folder in _KNOWN}
-    for answer in answers:
-        grouped.setdefault(answer.topic, []).append(answer)
+def by_kind(answers: Sequence[Answer]) -> list[tuple[str, list[Answer]]]:
+    """Return the questions and then the errors, each under a name."""
+    groups = ((name, [a for a in answers if a.kind == kind]) for kind, name in KIND_NAMES.items())
+    return [(name, members) for name, members in groups if members]
+
+
+def group_by_topic(answers: Sequence[Answer], demand: Mapping[str, int]) -> list[Topic]:
+    folders = [*_KNOWN, *(answer.topic for answer in answers)]
+    grouped: dict[str, list[Answer]] = {folder: [] for folder in folders}
+    for answer in by_demand(answers, demand):
+        grouped[answer.topic].append(answer)
     return [
-        Topic(folder, *_KNOWN.get(folder, (folder.replace("-", " ").capitalize(), "")), members)
+        Topic(
+            folder,
+            *_KNOWN.get(folder, (folder.replace("-", " ").capitalize(), "")),
+            answers=members,
+            most_asked=[a for a in members[:_MOST_ASKED] if demand.get(a.slug)],
+        )
         for folder, members in grouped.items()
         if members
     ]

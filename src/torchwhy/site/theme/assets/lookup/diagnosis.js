@@ -1,7 +1,7 @@
 // On an answer's page, repeats what the lookup said of the reader's error, at their cause.
 
-import { button, element, note, quoted, siteUrl, withCode } from "./elements.js";
-import { recall, remember } from "./memory.js";
+import { button, element, note, quoted, withCode } from "./elements.js";
+import { forgetHere, matchesHere, onHandover } from "./handover.js";
 import { causeList } from "./results.js";
 
 /** What may be said of the section that the banner stands in. */
@@ -13,9 +13,8 @@ function standing(match, anchor) {
 
 function show() {
   document.querySelector(".tw-banner")?.remove();
-  const here = location.origin + location.pathname.replace(/index\.html$/, "");
   const opened = location.hash.slice(1);
-  const own = (recall("matches") ?? []).filter((match) => siteUrl(match.url) === here);
+  const own = matchesHere();
   const match = own.find(({ anchor }) => anchor === opened) ?? own[0];
   if (!match) return;
   const wanted = match.causes.some(({ anchor }) => anchor === opened) ? opened : match.anchor;
@@ -28,12 +27,13 @@ function show() {
   banner.append(
     ...standing(match, anchor),
     ...causeList(anchor ? "If it is not your case:" : "Which of these is your case?", match, others),
-    button("Dismiss", () => { remember("matches", null); banner.remove(); }),
+    button("Dismiss", () => { forgetHere(); banner.remove(); }),
   );
   (heading ?? document.querySelector("article h1")).after(banner);
   if (heading && anchor === opened) heading.scrollIntoView(); // it may have moved with the banner
 }
 
 show();
+onHandover(show);
 addEventListener("hashchange", show);
 addEventListener("pageshow", (event) => event.persisted && show());

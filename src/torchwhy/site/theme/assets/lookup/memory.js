@@ -1,7 +1,7 @@
 // Keeps a lookup for this tab, through Back and reloads. It is never in an address or a request.
 
 // Several sites may share an origin, each under its own path.
-const keyOf = (name) => `torchwhy ${new URL("../../", import.meta.url).pathname} ${name}`;
+export const keyOf = (name) => `torchwhy ${new URL("../../", import.meta.url).pathname} ${name}`;
 
 /** `null` forgets. Where storage is off or full, the lookup works and is only not kept. */
 export function remember(name, value) {

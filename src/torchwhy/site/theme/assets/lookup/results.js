@@ -24,7 +24,13 @@ function relatedCard(match) {
   return link("tw-match", addressOf(match), title, element("span", "", ...withCode(match.description)));
 }
 
-const editLines = (edit) => edit.split("\n").map((line) => element({ "+": "ins", "-": "del" }[line[0]] ?? "span", "", `${line}\n`));
+/** A line that is too long breaks after a bracket, and hangs by its own indent. */
+function editLine(line) {
+  const pieces = `${line}\n`.split(/(?<=\()(?!\))/).flatMap((piece, place) => (place ? [element("wbr", ""), piece] : [piece]));
+  const made = element({ "+": "ins", "-": "del" }[line[0]] ?? "span", "", ...pieces);
+  made.style.setProperty("--indent", line.slice(1).search(/\S|$/));
+  return made;
+}
 
 function fixLabel({ mended_program: isEdit, fix_is_run: isRun, causes, error }) {
   if (isEdit) return `The fix, in a small example${isRun ? "" : " that we have not run"} (- remove, + add):`;
@@ -44,7 +50,7 @@ function answerCard(match, isOneOfSeveral) {
   }
   const card = element("div", "tw-answer", opening);
   if (match.fix) {
-    const code = element("pre", "tw-found-fix", ...(match.mended_program ? editLines(match.fix) : [match.fix]));
+    const code = element("pre", "tw-found-fix", ...(match.mended_program ? match.fix.split("\n").map(editLine) : [match.fix]));
     code.tabIndex = 0;
     card.append(note(fixLabel(match)), code);
   }
@@ -85,10 +91,8 @@ function nextSteps({ error }) {
   return element("p", "tw-note tw-steps", ...steps);
 }
 
-/** `state` is for the style sheet, which shows Material's own results only beside some. */
 export function renderNote(panel, state, ...content) {
   panel.dataset.outcome = state;
-  delete panel.dataset.error;
   panel.replaceChildren(...(content.length ? [note(...content)] : []));
 }
 
@@ -106,6 +110,21 @@ export function render(panel, found) {
   const mentions = found.mentions.map(({ kind, error, match }) => (
     note(MENTIONS[kind], match ? link("", addressOf(match), ...withCode(match.title)) : quoted(error))));
   panel.dataset.outcome = found.outcome;
-  panel.toggleAttribute("data-error", Boolean(found.error));
   panel.replaceChildren(...parts, ...mentions);
+}
+
+/** Adds sections of the manual and the walkthroughs. With no answer near, they lead. */
+export function renderSections(panel, sections) {
+  const cards = sections.map((section) => {
+    const page = section.heading === section.title ? [] : [element("span", "", section.title)];
+    return link("tw-section", addressOf(section, section.anchor), element("strong", "", section.heading), ...page);
+  });
+  if (panel.dataset.outcome === "none") panel.prepend(verdict("Pages that have these words:"), ...cards);
+  else panel.querySelector(".tw-steps").before(note("Other pages that have these words:"), ...cards);
+}
+
+/** Returns the outcome in one line, for a screen reader. */
+export function summary({ outcome, matches }) {
+  if (outcome === "answer") return `Answer: ${matches[0].heading} ${matches[0].diagnosis}`.replaceAll("`", "");
+  return outcome === "related" ? `No answer is sure to fit. Related pages: ${matches.length}.` : "No answer.";
 }

@@ -2,6 +2,7 @@
 // site/changes.py works that out for every pair; this only fetches and draws it.
 
 import { button, element, link, withCode } from "../lookup/elements.js";
+import { keepPlace, keptPlace, returnTo } from "../place.js";
 import { addressOf, changeBox, gist } from "./change.js";
 import { chosen, onChoice, releases } from "./choice.js";
 import "./chooser.js";
@@ -22,6 +23,8 @@ const menus = ["from", "to"].map((name) => (
 const status = element("p", "tw-compared");
 const report = element("div", "");
 status.setAttribute("role", "status");
+// The function that makes each fold's content.
+const fillers = new WeakMap();
 
 /** Returns a pair's file, with each snippet and its outputs in place of its key. */
 async function load(...sides) {
@@ -50,18 +53,18 @@ function byAnswer(snippets) {
 function folded(className, summary, content) {
   const body = element("div", "");
   const details = element("details", `tw-fold ${className}`, element("summary", "", ...summary), body);
-  let isMade = false;
-  details.addEventListener("toggle", async () => {
-    if (!details.open || isMade) return;
-    isMade = true;
+  let making;
+  function fill() {
+    if (making) return making;
     body.replaceChildren(hint("Loading…"));
-    try {
-      body.replaceChildren(...await content());
-    } catch {
-      isMade = false;
+    making = Promise.resolve().then(content).then((made) => body.replaceChildren(...made), () => {
+      making = undefined;
       body.replaceChildren(hint("This could not be loaded. Close it and open it to try again."));
-    }
-  });
+    });
+    return making;
+  }
+  fillers.set(details, fill);
+  details.addEventListener("toggle", () => details.open && fill());
   return details;
 }
 
@@ -85,10 +88,12 @@ function sectionOf({ effect, title, changes }, sides) {
   const content = () => {
     const folds = groups.map((group) => answerFold(group, sides));
     const toggle = button("", () => setOpen(toggle.textContent === "Open all"));
+    const label = () => { toggle.textContent = folds.every((fold) => fold.open) ? "Close all" : "Open all"; };
     function setOpen(open) {
       for (const fold of folds) fold.open = open;
-      toggle.textContent = open ? "Close all" : "Open all";
+      label();
     }
+    for (const fold of folds) fold.addEventListener("toggle", label);
     setOpen(OPEN_EFFECTS.includes(effect) && groups.length <= MOST_OPEN_ANSWERS);
     return [hint(effect === "wording" ? "" : `${size}. `, toggle), ...folds];
   };
@@ -126,24 +131,26 @@ function usualPair() {
   return [chosen() === current ? before : chosen() || usual, current];
 }
 
-async function show(pair) {
+/** `place` is where the reader was, if they have come back. */
+async function show(pair, place) {
   const [from, to] = pair;
-  menus.forEach((menu, place) => { menu.value = pair[place]; });
+  menus.forEach((menu, side) => { menu.value = pair[side]; });
   // A reload keeps its anchor; a new pair has none.
-  const anchor = addressed().every((name, place) => [null, pair[place]].includes(name)) ? location.hash : "";
+  const anchor = addressed().every((name, side) => [null, pair[side]].includes(name)) ? location.hash : "";
   history.replaceState(null, "", `?from=${from}&to=${to}${anchor}`);
   report.replaceChildren();
   status.textContent = from === to ? "Choose two different releases." : "Comparing…";
   if (from === to) return;
   const found = await load(from, to).catch(() => null);
-  if (menus.some((menu, place) => menu.value !== pair[place])) return; // a later pair is being shown
+  if (menus.some((menu, side) => menu.value !== pair[side])) return; // a later pair is being shown
   upgrades.hidden = Boolean(found);
   if (!found) {
     status.replaceChildren("The comparison could not be loaded. ", button("Try again", () => show(pair)));
     return;
   }
   draw(found);
-  document.getElementById(anchor.slice(1))?.scrollIntoView();
+  if (place) await returnTo(place, report, (fold) => fillers.get(fold)?.());
+  else document.getElementById(anchor.slice(1))?.scrollIntoView();
 }
 
 const asked = addressed();
@@ -156,4 +163,5 @@ root.addEventListener("change", () => {
   show(menus.map((menu) => menu.value));
 });
 onChoice(() => show(usualPair()));
-show(usualPair().map((usual, place) => (releases.includes(asked[place]) ? asked[place] : usual)));
+show(usualPair().map((usual, side) => (releases.includes(asked[side]) ? asked[side] : usual)), keptPlace());
+keepPlace(report);

@@ -25,7 +25,7 @@ function markNewFixes() {
   }
 }
 
-for (const box of document.querySelectorAll(".md-search, .tw-paste")) {
+for (const box of document.querySelectorAll(".tw-paste")) {
   new MutationObserver(markNewFixes).observe(box, { childList: true, subtree: true });
 }
 markNewFixes();
