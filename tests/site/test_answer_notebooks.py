@@ -48,11 +48,15 @@ def text_of(notebook):
     return "\n\n".join(cell.source for cell in notebook.cells[2:] if cell.cell_type == "markdown")
 
 
+def is_slow(snippet):
+    return snippet.options.timeout or "compiler" in snippet.needs or snippet.language == "cpp"
+
+
 def sample(machine):
     """Short answers, drawn until each kind runs in one. Every snippet costs an `import torch`."""
     answers = random.Random(26).sample(all_answers(), len(all_answers()))
     runs = {a.slug: [s for s in a.page.snippets if not why_not(s, "cpu", machine)] for a in answers}
-    quick = [a for a in answers if not any(s.options.timeout for s in runs[a.slug])]
+    quick = [a for a in answers if not any(map(is_slow, runs[a.slug]))]
     quick.sort(key=lambda a: max(len(runs[a.slug]), 4))
     chosen = []
     for is_of_kind in KINDS.values():
@@ -118,6 +122,14 @@ def test_nothing_leaks_to_the_next_cell_or_touches_the_readers_files(project):
     assert not Path(changed.stdout.strip()).parent.exists()
     assert [path.read_text() for path in own] == ["mine"] * 2
     assert sorted(project.iterdir()) == before
+
+
+def test_the_readers_settings_do_not_lead_an_example_to_their_packages_or_caches(monkeypatch):
+    names = ["PIP_TARGET", "TORCHINDUCTOR_CACHE_DIR", "MY_SETTING"]
+    for name in names:
+        monkeypatch.setenv(name, "mine")
+    (shown,) = shown_by(fence(f"import os\nprint(*map(os.environ.get, {names}))"))
+    assert shown.stdout == "None None mine\n"
 
 
 def test_run_all_goes_on_after_a_surprise_and_names_it():

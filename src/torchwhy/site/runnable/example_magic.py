@@ -30,6 +30,8 @@ from packaging.version import Version
 
 # A program is stopped after this many seconds.
 TIME_LIMIT = 1200
+# An example does not get these variables. Most could lead it to your own packages or caches.
+WITHHELD = re.compile(r"PIP_|(TORCHINDUCTOR|TRITON)_CACHE_DIR|FORCE_COLOR|CLICOLOR_FORCE")
 
 # It runs Python files in order as one program, and shows only what the last prints.
 PYTHON_RUNNER = """
@@ -232,9 +234,8 @@ class Run:
 
     def environment(self, step: argparse.Namespace) -> dict[str, str]:
         # The answers' outputs were recorded with one thread, and with no colours.
-        env = {"OMP_NUM_THREADS": "1", **os.environ, "NO_COLOR": "1"}
-        for name in ("FORCE_COLOR", "CLICOLOR_FORCE"):
-            env.pop(name, None)
+        inherited = {name: text for name, text in os.environ.items() if not WITHHELD.match(name)}
+        env = {"OMP_NUM_THREADS": "1", **inherited, "NO_COLOR": "1"}
         env.update(PYTHONUNBUFFERED="1", PYTHONUTF8="1")
         env.update(TMPDIR=str(self.scratch), TEMP=str(self.scratch))
         env["PATH"] = os.pathsep.join([str(self.helpers), search_path()])
