@@ -70,6 +70,6 @@ def fault(snippet, shown, release):
 
 def _has_lines(text, patterns):
     return all(
-        any(line_matches(f"...{_LEVEL.sub('', pattern)}...", line) for line in text.split("\n"))
+        any(line_matches(f"...{_LEVEL.sub('', pattern)}...", line) for line in output_lines(text))
         for pattern in patterns
     )
