@@ -20,7 +20,7 @@ def explain(text: str | bytes | BaseException) -> "Explanation":
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """`%load_ext torchwhy`: put the answer under each traceback, with facts about the cell."""
+    """`%load_ext torchwhy`: put the answer under each traceback, and add `%audit`."""
     from torchwhy.output.ipython_extension import load
 
     load(shell)

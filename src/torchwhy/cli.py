@@ -20,7 +20,7 @@ from torchwhy.job_log import guard_standard_streams
 from torchwhy.targets import TARGETS
 from torchwhy.terminal import printable
 
-_FOR_READERS = ("explain", "run", "show", "doctor", "scan")
+_FOR_READERS = ("explain", "run", "audit", "show", "doctor", "scan")
 
 
 def _duration(text: str) -> float:
@@ -66,6 +66,10 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("run", "run a program, and explain what goes wrong in it")
     run.usage = "torchwhy run (SCRIPT | -m MODULE | -- COMMAND) [ARG ...]"
+
+    audit = command("audit", "run a program, and find the mistakes in it that raise nothing")
+    audit.usage = "torchwhy audit [--report FILE] (SCRIPT | -m MODULE | -- COMMAND) [ARG ...]"
+    audit.add_argument("--report", metavar="FILE", help="also write the findings there, as JSON")
 
     add = command("scan", "find mistakes in source files, without running them").add_argument
     add("paths", nargs="+", type=Path, metavar="PATH", help="Python files, notebooks or folders")
@@ -127,14 +131,14 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the `main` of the command's module in `commands/`, and return the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
-    if words[:1] == ["run"] and words[1:2] not in (["-h"], ["--help"]):
-        arguments = argparse.Namespace(command="run", program=words[1:])  # all are the program's
+    if words[:1] in (["run"], ["audit"]) and words[1:2] not in (["-h"], ["--help"]):
+        arguments = argparse.Namespace(command=words[0], program=words[1:])  # not ours to parse
     else:
         arguments = _parser().parse_args(words)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if arguments.command not in ("run", "explain"):  # these pass on the reader's own output
+    if arguments.command not in ("run", "audit", "explain"):  # these pass on the reader's output
         guard_standard_streams()
     try:
         if sys.version_info < (3, 11) and arguments.command not in _FOR_READERS:

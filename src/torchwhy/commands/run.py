@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,7 +16,12 @@ from torchwhy.live.hooks.children import variables
 
 
 def main(arguments: Namespace) -> NoReturn:
-    command, is_script = _command(arguments.program)
+    run("run", arguments.program, Reports)
+
+
+def run(name: str, words: list[str], reader: Callable[[Path], Reports]) -> NoReturn:
+    """`name` is our command's. `reader` makes what reads the folder that the program reports to."""
+    command, is_script = _command(name, words)
     env = _environment_as_given()
     try:
         temporary = tempfile.TemporaryDirectory(prefix="torchwhy-", ignore_cleanup_errors=True)
@@ -24,7 +30,7 @@ def main(arguments: Namespace) -> NoReturn:
         call_until_interrupted(lambda: explain_unwatched(status))
         end_as(status)
     with temporary as folder:
-        reports = Reports(Path(folder))
+        reports = reader(Path(folder))
         status = supervise(command, env | variables(env, folder, is_script), reports.follow)
         call_until_interrupted(lambda: reports.finish(status))
     end_as(status)
@@ -39,10 +45,10 @@ def _environment_as_given() -> dict[str, str]:
     return dict(entry.split("=", 1) for entry in entries if "=" in entry)
 
 
-def _command(words: list[str]) -> tuple[list[str], bool]:
+def _command(name: str, words: list[str]) -> tuple[list[str], bool]:
     """This returns what to start, and whether it is a script."""
     if words in ([], ["--"], ["-m"]):
-        raise UsageError("run needs SCRIPT, -m MODULE or -- COMMAND")
+        raise UsageError(f"{name} needs SCRIPT, -m MODULE or -- COMMAND")
     first, *rest = words
     if first.startswith("-m"):
         return [readers_python(), *words], False
@@ -56,7 +62,7 @@ def _command(words: list[str]) -> tuple[list[str], bool]:
         return [readers_python(), script, *rest], True
     hint = ""
     if script.startswith("-"):
-        hint = f"; try `torchwhy run -- python {script} ...`"
+        hint = f"; try `torchwhy {name} -- python {script} ...`"
     elif shutil.which(script):
-        hint = f"; try `torchwhy run -- {script} ...`"
+        hint = f"; try `torchwhy {name} -- {script} ...`"
     raise UsageError(f"{script}: no such script{hint}")

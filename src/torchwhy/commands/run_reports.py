@@ -72,7 +72,7 @@ class Reports:
         if status and self._failures:
             self._explain_failures()
         elif self._caught:
-            _say(self._reporter.on_caught(map(self._with_workers_facts, self._caught)))
+            say(self._reporter.on_caught(map(self._with_workers_facts, self._caught)))
         _explain_crash(status)
 
     @cached_property
@@ -96,9 +96,9 @@ class Reports:
                 continue  # pytest shows its warnings at the end
             path.unlink()
             if message.kind.endswith("warning"):
-                _say(self._reporter.on_warning(message.report))
+                say(self._reporter.on_warning(message.report))
             elif message.kind == "thread":
-                _say(self._reporter.on_failures([message.report]))
+                say(self._reporter.on_failures([message.report]))
             elif message.kind == "caught":
                 self._caught.append(message.report)
             elif message.kind == "worker":
@@ -113,19 +113,19 @@ class Reports:
 
     def _explain_failures(self) -> None:
         reports = (self._with_workers_facts(message.report) for message in self._failures)
-        _say(self._reporter.on_failures(reports))
+        say(self._reporter.on_failures(reports))
         for message in self._failures:
             if _ENVIRONMENT.search(message.report.text):
                 from torchwhy.commands.doctor import checkup, verdict
 
-                _say(f"torchwhy is checking the environment of {message.python} ...")
-                _say(verdict(checkup(message.python, message.folder)))
+                say(f"torchwhy is checking the environment of {message.python} ...")
+                say(verdict(checkup(message.python, message.folder)))
                 return
 
 
 def explain_unwatched(status: int) -> None:
     if status:
-        _say("torchwhy could not watch the program, because it cannot write to a temporary folder.")
+        say("torchwhy could not watch the program, because it cannot write to a temporary folder.")
         _explain_crash(status)
 
 
@@ -142,9 +142,9 @@ def _explain_crash(status: int) -> None:
     found = explain(_CRASHES[name])
     page = describe(found) if found.confident else "About crashes: torchwhy show native-crash"
     hint = "" if name == "SIGKILL" else "\n\nIf that was at `import torch`, try: torchwhy doctor"
-    _say(f"torchwhy: the program ended {how}.\n\n{page}{hint}")
+    say(f"torchwhy: the program ended {how}.\n\n{page}{hint}")
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     if text:
         print("\n" + emphasised(text, sys.stderr), file=sys.stderr, flush=True)

@@ -1,25 +1,21 @@
 """`torchwhy scan`."""
 
-import dataclasses
-import json
 import sys
 from argparse import Namespace
 
 from torchwhy.commands.annotations import annotate
-from torchwhy.errors import UsageError
+from torchwhy.commands.findings_file import check_destination, write_findings
 from torchwhy.output.findings_text import describe_findings
 from torchwhy.scan.release import choose_release
 from torchwhy.scan.scanner import scan_paths
-from torchwhy.scan.source import is_source
-from torchwhy.storage import write_atomically
 from torchwhy.terminal import printable
 
 
 def main(arguments: Namespace) -> int:
     release, warning = choose_release(arguments.torch)
     report = arguments.report
-    if report and is_source(report):
-        raise UsageError(f"--report would write over {report}; give it a name such as scan.json")
+    if report:
+        check_destination(report)
     scanned = scan_paths(arguments.paths, release)
     findings = scanned.findings
     for sentence in filter(None, [warning, *scanned.unread]):
@@ -32,6 +28,5 @@ def main(arguments: Namespace) -> int:
         annotate(finding.path, 1 if where else finding.line, where + finding.message, sys.stdout)
     print(f"torchwhy: {scanned.summary(release)}")
     if report:
-        document = {"findings": [dataclasses.asdict(finding) for finding in findings]}
-        write_atomically(report, json.dumps(document, indent=1).encode())
+        write_findings(report, findings)
     return 1 if findings else 0

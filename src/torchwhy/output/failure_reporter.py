@@ -36,14 +36,19 @@ class FailureReporter:
     def __init__(self) -> None:
         self._failures: set[tuple[str, str]] = set()
         self._warnings: set[tuple[str, str]] = set()
+        self._told: set[str] = set()
 
     def forget_failures(self) -> None:
         self._failures.clear()
 
+    def leave_warnings_of(self, slug: str) -> None:
+        """`audit` has told the reader of that page's mistake, so its warning needs no answer."""
+        self._told.add(slug)
+
     def on_warning(self, report: Report) -> str:
         """Return what to say of a warning, if it means that the program's results are wrong."""
         found = explain_observed(report)
-        if not (found.confident and found.matches[0].slug in WRONG_RESULT_WARNINGS):
+        if not (found.confident and found.matches[0].slug in WRONG_RESULT_WARNINGS - self._told):
             return ""
         key = (found.matches[0].slug, report.place)
         is_new = key not in self._warnings

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .hook import put_in_place
+from .hook import hide_our_frame, put_in_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,8 +49,7 @@ def watch_children(owner: Any, name: str, folder: str, command_at: int, env_at: 
                 os.putenv(key, value)  # which `os.environ` does not show
             return original(*given, **keywords)
         except BaseException as error:
-            if error.__traceback__:  # the program's traceback has no frame of ours
-                error.__traceback__ = error.__traceback__.tb_next
+            hide_our_frame(error)
             raise
         finally:
             for key in inherited:

@@ -8,19 +8,33 @@ if TYPE_CHECKING:
 
 
 class Hook:
-    """A hook replaces `owner.name` with a function that calls the original, and then `after`."""
+    """A hook replaces `owner.name` with a function that also calls `before` or `after` it."""
 
-    def __init__(self, owner: object, name: str, after: Callable[..., None]) -> None:
+    def __init__(
+        self,
+        owner: object,
+        name: str,
+        after: Callable[..., None] | None = None,
+        before: Callable[..., None] | None = None,
+    ) -> None:
         self._owner, self._name, self._original = owner, name, getattr(owner, name)
         self._is_removed = False
 
-        def replacement(*arguments: Any, **keywords: Any) -> Any:
-            result = self._original(*arguments, **keywords)
+        def tell(listener: Any, arguments: Any, keywords: Any) -> None:
             try:
-                if not self._is_removed:
-                    after(*arguments, **keywords)
+                if listener and not self._is_removed:
+                    listener(*arguments, **keywords)
             except Exception:
                 pass  # our failure is never the program's
+
+        def replacement(*arguments: Any, **keywords: Any) -> Any:
+            tell(before, arguments, keywords)
+            try:
+                result = self._original(*arguments, **keywords)
+            except BaseException as error:
+                hide_our_frame(error)
+                raise
+            tell(after, arguments, keywords)
             return result
 
         self._replacement = replacement
@@ -30,6 +44,12 @@ class Hook:
         self._is_removed = True  # another library may have wrapped ours since
         if getattr(self._owner, self._name) is self._replacement:
             setattr(self._owner, self._name, self._original)
+
+
+def hide_our_frame(error: BaseException) -> None:
+    """Call this before a bare `raise`, so that the program's traceback has no frame of ours."""
+    if error.__traceback__:
+        error.__traceback__ = error.__traceback__.tb_next
 
 
 def put_in_place(owner: Any, name: str, replacement: Any) -> None:

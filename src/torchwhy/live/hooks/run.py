@@ -22,9 +22,12 @@ if TYPE_CHECKING:
 
 # A suite in which everything fails should not be slowed by us.
 _MAX_REPORTS = 300
+# `torchwhy audit` puts a file of this name into the folder.
+AUDIT_REQUEST = "audit"
 _imports = PrivateImports()
 _folder = ""
 _count = 0
+_numbers = iter(range(sys.maxsize))
 
 
 def start(folder: str) -> None:
@@ -48,7 +51,6 @@ def report(kind: str, subject: BaseException | str) -> None:
 
 def _write(kind: str, subject: BaseException | str) -> None:
     """This writes the fields of a `Message`, which `commands/run_reports.py` reads."""
-    path = os.path.join(_folder, f"{time.time_ns():020}-{os.getpid()}-{_count}")
     if kind == "uncaught":  # the program has ended
         unload_shadowing_modules()
     from ..facts.report import error_report, warning_report
@@ -56,9 +58,28 @@ def _write(kind: str, subject: BaseException | str) -> None:
     found = warning_report(subject) if isinstance(subject, str) else error_report(subject)
     folder = os.path.abspath(sys.path[0] if sys.path else "")
     message = {"kind": kind, "python": sys.executable, "folder": folder, "report": vars(found)}
+    _leave(message, ".report")
+
+
+def _leave(fields: dict[str, Any], suffix: str) -> None:
+    path = os.path.join(_folder, f"{time.time_ns():020}-{os.getpid()}-{next(_numbers)}")
     with open(path, "wb") as file:
-        marshal.dump(message, file, 4)  # a format that every Python since 3.4 reads
-    os.replace(path, path + ".report")
+        marshal.dump(fields, file, 4)  # a format that every Python since 3.4 reads
+    os.replace(path, path + suffix)
+
+
+def _start_audit() -> None:
+    def start() -> None:
+        from ..audit.process import audit_this_process
+
+        audit_this_process(_leave)
+
+    try:
+        _imports.call(start)
+        # The compiler imports the module of any function that it reads.
+        sys.modules.update(_imports.our_modules)
+    except Exception:
+        pass  # the program runs unwatched, and `audit` says that it saw nothing
 
 
 def _report_uncaught() -> None:
@@ -77,6 +98,8 @@ class _ImportWatcher:
             ("traceback", "format_exc"): lambda _: watch_caught(report),
             ("torch._dynamo.convert_frame", "log"): lambda _: watch_recompiling(_report_warning),
         }
+        if os.path.exists(os.path.join(_folder, AUDIT_REQUEST)):
+            self._waiting["torch", "compile"] = lambda _: _start_audit()
         if "TORCHWHY_RUN" not in os.environ:  # or else every child inherits it
             self._waiting.update(_CHILD_HOOKS)
 

@@ -1,0 +1,70 @@
+"""A `load_state_dict` that loaded nothing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..check import Check, Rule
+from ..events import Pass
+from ..places import Place, current_place
+from ..tensors import is_plain, layers_of
+
+NOTHING_LOADED = Rule("nothing-loaded", "state-dict-wrapper-prefix#wrong-advice-pass-strictfalse")
+NOT_A_COPY = Rule("state-dict-not-copied", "early-stopping#not-a-copy")
+
+
+class Checkpoints(Check):
+    """A program may try several prefixes, so this waits until a model runs."""
+
+    subject = "what load_state_dict loads"
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        # Each with the ids of its module's tensors.
+        self._waiting: list[tuple[set[int], Rule, Place, str]] = []
+
+    def state_loaded(self, module: Any, state: Any, assigns: bool) -> None:
+        place = current_place()
+        if not place.is_direct:
+            return  # a library loads a large checkpoint in parts
+        self.has_looked = True
+        # `state_dict()` would run hooks, and under FSDP wait for the other ranks.
+        own = dict(module.named_parameters(remove_duplicate=False))
+        own.update(module.named_buffers(remove_duplicate=False))
+        ids, name = set(map(id, own.values())), type(module).__name__
+        if not own or any(_renames_keys(each) for each in layers_of(module)):
+            return
+        matched = [key for key in own if key in state]
+        if not matched:
+            example = f"It has {next(iter(state))!r}" if len(state) else "It is empty"
+            message = f"Nothing was loaded, because no key of the checkpoint is in {name}."
+            message += f" {example}, and {name} has {next(iter(own))!r}."
+            self._waiting.append((ids, NOTHING_LOADED, place, message))
+        elif not assigns and all(_is_same_memory(own[key], state[key]) for key in matched):
+            message = f"Nothing was loaded, because the dictionary holds {name}'s own tensors."
+            if self.program.steps:
+                why = "state_dict() makes no copy, so it followed the training."
+                self._waiting.append((ids, NOT_A_COPY, place, f"{message} {why}"))
+            else:
+                why = "No key of a checkpoint replaced one of them."
+                self._waiting.append((ids, NOTHING_LOADED, place, f"{message} {why}"))
+        else:
+            self._waiting = [each for each in self._waiting if each[0].isdisjoint(ids)]
+
+    def pass_started(self, run: Pass, model: Any, given: Any) -> None:
+        self.program_ended()
+
+    def cell_ended(self) -> None:
+        self.program_ended()
+
+    def program_ended(self) -> None:
+        while self._waiting:
+            self.report(*self._waiting.pop()[1:])
+
+
+def _renames_keys(module: Any) -> bool:
+    return bool(module._load_state_dict_pre_hooks)
+
+
+def _is_same_memory(own: Any, given: Any) -> bool:
+    return is_plain(own) and is_plain(given) and own.data_ptr() == given.data_ptr() != 0

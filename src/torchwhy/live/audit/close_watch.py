@@ -1,0 +1,142 @@
+"""Follows every module and every function that the program calls, which slows it a little."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Callable
+
+from .dispatcher import Dispatcher
+from .events import Call, Pass
+from .function_mode import FunctionMode
+from .places import calling_frame, current_place
+from .program import Program, unwrapped
+from .tensors import is_recording, tensors_in, torch
+
+_SPELLINGS = {"iadd": "add", "radd": "add", "isub": "sub", "rsub": "sub", "truediv": "div"}
+# In eval mode these take a faster path, which rounds differently, unless a function mode is on.
+_FAST_PATHS = ("MultiheadAttention", "TransformerEncoderLayer", "TransformerEncoder")
+
+
+class CloseWatch:
+    def __init__(self, program: Program, checks: Dispatcher, guard: Callable[..., Any]) -> None:
+        self._program, self._checks = program, checks
+        self._mode = FunctionMode(guard(self._before_backward), guard(self._called))
+        # The module for which the mode has been taken away, if any.
+        self._fast_layer: Any = None
+        self._backward: Call | None = None
+        self.is_on = False
+        # Those since the last step.
+        self.passes: list[Pass] = []
+
+    def start(self) -> None:
+        if not self.is_on:
+            self.is_on = True
+            self._mode.attach()
+
+    def stop(self) -> None:
+        if self.is_on:
+            self.is_on = False
+            self._mode.detach()
+            self.forget_running()
+            self._program.sources.clear()
+            self._checks.tell("paused")
+            self.passes = []
+
+    def forget_running(self) -> None:
+        """Ctrl-C leaves modules without telling their hooks."""
+        if self.is_on and self._fast_layer is not None:
+            self._mode.attach()
+        self._fast_layer = self._program.current = None
+        self._program.running.clear()
+
+    def stand_aside(self) -> bool:
+        """This returns whether the mode was listening. If so, call `come_back` afterwards."""
+        was_listening = self._mode.is_listening
+        if was_listening:
+            self._mode.detach()
+        return was_listening
+
+    def come_back(self) -> None:
+        if self.is_on and not self._mode.is_listening:
+            self._mode.attach()
+
+    @property
+    def is_inside_a_call(self) -> bool:
+        """A checkpointed layer, for example, runs again inside `backward()`."""
+        return self.is_on and self._fast_layer is None and not self._mode.is_listening
+
+    def enter(self, module: Any, arguments: tuple[Any, ...]) -> None:
+        program = self._program
+        if program.current is None and not self._begin_pass(module, arguments):
+            return
+        program.running.append(module)
+        self._checks.tell("layer_entered", module, arguments)
+        has_fast_path = isinstance(module, tuple(getattr(torch.nn, name) for name in _FAST_PATHS))
+        if has_fast_path and not module.training and self.stand_aside():
+            self._fast_layer = module
+
+    def leave(self, module: Any, result: Any) -> None:
+        program = self._program
+        if not (program.running and program.running[-1] is module and program.current):
+            return
+        program.running.pop()
+        if module is self._fast_layer:
+            self._fast_layer = None
+            self.come_back()
+        if not program.running:
+            run, program.current = program.current, None
+            with torch._C.DisableTorchFunction():
+                results = list(tensors_in(result))
+                run.output_shape = tuple(results[0].shape) if results else ()
+                for each in results:
+                    program.sources[each] = (program.sources.get(each) or frozenset()) | {run}
+            self._checks.tell("pass_ended", run, results)
+
+    def _begin_pass(self, module: Any, arguments: tuple[Any, ...]) -> bool:
+        program = self._program
+        model = program.model_of(module)
+        if model is None:
+            return False
+        with torch._C.DisableTorchFunction():
+            given = next(tensors_in(arguments), None)
+            shape = () if given is None else tuple(given.shape)
+        inner = unwrapped(module)
+        has_grad = torch.is_grad_enabled()
+        run = Pass(model, current_place(), has_grad, inner.training, program.steps, shape)
+        program.current = run
+        self.passes.append(run)
+        self._checks.tell("pass_started", run, inner, given)
+        return True
+
+    def _called(self, name: str, arguments: Any, keywords: Any, result: Any) -> None:
+        if name == "grad" and len(arguments) == 1 and not keywords:
+            file = os.path.basename(calling_frame().f_code.co_filename)
+            self._checks.tell("gradient_read", arguments[0], file)
+        elif name == "backward":
+            call, self._backward = self._backward, None
+            if call:
+                self._checks.tell("after_backward", call)
+        elif not is_recording():
+            with torch._C.DisableTorchFunction():
+                call = self._call(name, arguments, keywords)
+                call.result = next(tensors_in(result, 1), None)
+                for each in tensors_in(result, 1) if call.sources else ():
+                    self._program.sources[each] = call.sources
+            self._checks.tell_call(call)
+
+    def _before_backward(self, name: str, arguments: Any, keywords: Any) -> None:
+        with torch._C.DisableTorchFunction():
+            call = self._call(name, arguments, keywords)
+        if call.tensors and not is_recording():
+            for run in call.sources:
+                run.is_trained_on = True
+            self._backward = call
+            self._checks.tell("before_backward", call)
+
+    def _call(self, name: str, arguments: Any, keywords: Any) -> Call:
+        name = name.strip("_")
+        tensors = list(tensors_in((*arguments, *keywords.values())))
+        call = Call(_SPELLINGS.get(name, name), arguments, keywords, tensors)
+        for each in tensors:
+            call.sources |= self._program.sources.get(each) or frozenset()
+        return call

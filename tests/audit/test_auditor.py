@@ -1,0 +1,125 @@
+"""The audit inside a program: it raises no false alarm, changes nothing, and takes itself out."""
+
+import os
+import subprocess
+from dataclasses import replace
+
+import pytest
+from support import ROOT, write
+from training_programs import FRAMEWORKS, SOUND, START
+
+from benchmarks.forked_audit import Job, audit_all
+
+HOOKS = """
+from torch.nn.modules import module
+import sys
+def hooks():
+    steps = sys.modules["torch.optim.optimizer"]._global_optimizer_pre_hooks
+    print(torch._C._len_torch_function_stack(), len(module._global_forward_hooks), len(steps))
+"""
+LATE = """
+optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+for step in range(300):
+    optimizer.zero_grad(); F.cross_entropy(model(x), y).backward(); optimizer.step()
+    if step == 200:
+        EVALUATION
+"""
+OTHERS = {
+    "late evaluation": LATE.replace("EVALUATION", "with torch.no_grad(): model(x).argmax(1) == y"),
+    "late eval mode": LATE.replace("EVALUATION", "model.eval()(x)"),
+    "ignored": "fit(model, lambda: F.nll_loss(model(x), y))  # torchwhy: ignore",
+    "a check fails": """
+from torchwhy.live.audit.checks.nan import NotANumber
+NotANumber.before_backward = lambda *_: 1 / 0
+fit(model, lambda: F.nll_loss(model(x), y))
+""",
+    "the watch fails": """
+from torchwhy.live.audit.close_watch import CloseWatch
+CloseWatch._call = lambda *_: 1 / 0
+fit(model, lambda: F.cross_entropy(model(x), y))
+""",
+    "leaves": f"""{HOOKS}
+import torchwhy.live.audit.auditor as auditor
+auditor.ALL_STEPS = 70
+def loss():
+    result = F.cross_entropy(model(x), y)
+    hooks()
+    return result
+fit(model, loss, steps=60)
+model.eval()(x)
+model.train()
+fit(model, loss, steps=20)
+print(hasattr(nn.Module.eval, "__wrapped__"))
+""",
+    "fails": "model(x); F.cross_entropy(model(x), y + 9)",
+}
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    wrong = {f"{k}, wrong": v.replace("MISTAKE", ".softmax(1)") for k, v in FRAMEWORKS.items()}
+    programs = SOUND | OTHERS | wrong
+    jobs = [Job(name=name, files={"train.py": START + code}) for name, code in programs.items()]
+    jobs += [replace(j, name=f"{j.name}, plain", is_audited=False) for j in jobs if j.name in SOUND]
+    return {outcome.name: outcome for outcome in audit_all(jobs)}
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_sound_program_has_no_finding_and_the_same_result(name, outcomes):
+    audited, plain = outcomes[name], outcomes[f"{name}, plain"]
+    assert (audited.error, audited.findings, audited.summary["failures"]) == ("", [], {})
+    assert (audited.state, audited.printed) == (plain.state, plain.printed)
+    assert audited.summary["checked"]
+
+
+@pytest.mark.parametrize("name", FRAMEWORKS)
+def test_a_mistake_is_found_at_the_readers_line_under(name, outcomes):
+    wrong = outcomes[f"{name}, wrong"]
+    (finding,) = wrong.findings
+    assert finding["rule"] == "softmax-twice"
+    assert "cross_entropy" in (START + FRAMEWORKS[name]).splitlines()[finding["line"] - 1]
+    assert wrong.state != outcomes[name].state  # so that hash can tell two results apart
+
+
+def test_an_evaluation_long_after_the_first_steps_is_watched(outcomes):
+    assert outcomes["late evaluation"].rules == ["no-eval"]
+    assert outcomes["late eval mode"].rules == ["no-train"]
+
+
+def test_a_comment_silences_its_line(outcomes):
+    assert (outcomes["ignored"].error, outcomes["ignored"].findings) == ("", [])
+
+
+def test_our_own_failure_is_told_and_stops_neither_the_program_nor_the_other_checks(outcomes):
+    check, watch = outcomes["a check fails"], outcomes["the watch fails"]
+    assert (check.error, check.rules) == ("", ["no-log-softmax"])
+    assert check.summary["failures"] == {"NaN and infinity": "ZeroDivisionError"}
+    assert (watch.error, list(watch.summary["failures"].values())) == ("", ["ZeroDivisionError"])
+
+
+def test_it_takes_itself_out(outcomes):
+    close, waiting, gone = ["1 1 1"], ["0 0 1"], ["0 0 0"]
+    expected = close * 50 + waiting * 10 + close * 5 + waiting * 5 + gone * 10 + ["False"]
+    assert outcomes["leaves"].printed.splitlines() == expected
+
+
+def test_a_traceback_has_no_frame_of_the_audit(outcomes):
+    assert "IndexError: Target" in outcomes["fails"].error
+    assert "live/audit" not in outcomes["fails"].error
+
+
+def test_it_works_on_simulated_cuda(tmp_path, sim_inputs, simulator):
+    code = f"""{START}
+model, x, y = model.cuda(), x.cuda(), y.cuda()
+fit(model, lambda: F.cross_entropy(model(x).softmax(1), y))
+with torch.no_grad():
+    print((model(x).argmax(1) == y).device)
+"""
+    script = write(tmp_path / "train.py", code)
+    env = simulator.python_env(os.environ | {"PYTHONPATH": str(ROOT / "src")})
+    command = [sim_inputs["python"], "-m", "torchwhy", "audit", script]
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "cuda:0\n"), done.stderr
+    assert "the output of softmax" in done.stderr
+    assert "evaluated in training mode" in done.stderr
+    assert "stopped it" not in done.stderr
