@@ -91,7 +91,7 @@ def test_another_releases_output_is_not_shown_as_observed():
     page = page_of(text)
     extension = TorchwhyExtension(page.root, StoredResults([result_for(page.snippets[0])]))
     html = Markdown(extensions=[extension]).convert(text)
-    labels = re.findall(r"exclude>([^<]+)</(?:div|summary)>", html)
+    labels = re.findall(r'(?:"tw-label"|<summary)>([^<]+)</(?:div|summary)>', html)
     assert labels == [
         "Output on PyTorch 2.16.0",
         "Output on other releases",

@@ -85,6 +85,8 @@ def test_the_manual_is_searched_only_where_there_is_no_answer(visit, built):
     assert not any(url.endswith("pages.json") for url in requests)
     page.fill(HEADER, "ruleset")
     expect(page.locator(".tw-section").first).to_have_attribute("href", re.compile("manual/ci/#."))
+    page.fill(HEADER, "doctor")
+    expect(page.locator("dialog a").first).to_have_attribute("href", re.compile("manual/doctor/"))
     assert not (built / "search").exists()
 
 

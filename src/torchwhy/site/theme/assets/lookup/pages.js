@@ -16,7 +16,7 @@ function pages() {
 const wordsOf = (text) => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 const holds = (words, start) => ` ${words}`.includes(` ${start}`);
 
-/** Returns the sections that have every word, with those first that have them in a heading. */
+/** Returns the sections that have every word, headings first. `isNamed`: its page's name has them all. */
 export async function sectionsWith(text) {
   const asked = wordsOf(text.slice(0, 500));
   if (asked.length > MOST_WORDS || !asked.some((word) => word.length > 2)) return [];
@@ -24,7 +24,8 @@ export async function sectionsWith(text) {
     // The address names a page too: doctor is under manual/doctor/.
     const named = wordsOf(place ? heading : `${heading} ${url}`).join(" ");
     const score = asked.filter((word) => holds(named, word)).length * (place ? 1 : 2);
-    return asked.every((word) => holds(`${named} ${words}`, word)) ? [{ url, title, anchor, heading, score }] : [];
+    const isNamed = score === 2 * asked.length;
+    return asked.every((word) => holds(`${named} ${words}`, word)) ? [{ url, title, anchor, heading, score, isNamed }] : [];
   }));
   return found.sort((one, other) => other.score - one.score).slice(0, MOST_SECTIONS);
 }

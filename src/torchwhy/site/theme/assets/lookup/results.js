@@ -113,13 +113,13 @@ export function render(panel, found) {
   panel.replaceChildren(...parts, ...mentions);
 }
 
-/** Adds sections of the manual and the walkthroughs. With no answer near, they lead. */
+/** Adds sections of the manual and the walkthroughs. They lead if no answer is near, or if the text names one. */
 export function renderSections(panel, sections) {
   const cards = sections.map((section) => {
     const page = section.heading === section.title ? [] : [element("span", "", section.title)];
     return link("tw-section", addressOf(section, section.anchor), element("strong", "", section.heading), ...page);
   });
-  if (panel.dataset.outcome === "none") panel.prepend(verdict("Pages that have these words:"), ...cards);
+  if (panel.dataset.outcome === "none" || sections[0].isNamed) panel.prepend(verdict("Pages that have these words:"), ...cards);
   else panel.querySelector(".tw-steps").before(note("Other pages that have these words:"), ...cards);
 }
 
