@@ -15,21 +15,24 @@ nav:
       - notebooks/softmax-before-cross-entropy.py
   - What changed between releases: changes.md
   - Status: status.md
-  - Using torchwhy:
+  - Guide:
       - manual/lookup.md
       - manual/your-program.md
       - manual/scan.md
-      - manual/coding-assistants.md
       - manual/doctor.md
       - manual/releases.md
-  - Maintaining torchwhy:
+      - manual/coding-assistants.md
+  - Reference:
+      - manual/commands.md
       - manual/page-format.md
       - manual/verification.md
       - manual/simulator.md
+      - manual/history.md
       - manual/ranking.md
       - manual/ci.md
-      - manual/benchmarks.md
       - manual/architecture.md
+      - manual/extending.md
+      - manual/benchmarks.md
 not_in_nav: /answers/
 exclude_docs: |
   conftest.py
