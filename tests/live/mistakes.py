@@ -1,5 +1,6 @@
 """Makes real mistakes under the simulator, and writes the report of each: `... SRC OUTPUT`."""
 
+import copy
 import json
 import sys
 import time
@@ -22,12 +23,16 @@ from torchvision.transforms.functional import normalize
 sys.path.insert(0, sys.argv[-2])  # the interpreter under test need not have torchwhy
 from torchwhy.live.facts.report import error_report
 from torchwhy.live.facts.rules import (
+    batches,
+    broadcasting,
     checkpoints,
+    compiling,
     distributed,
     gradients,
     indices,
     placement,
     samples,
+    sequences,
     shapes,
 )
 
@@ -109,8 +114,9 @@ def frozen():
     model(torch.rand(4, 3, 9, 9)).sum().backward()
 
 
-def frozen_adapter():
+def frozen_adapter(inference_mode):
     model = type("PeftModel", (Net,), {})(392).requires_grad_(False)
+    model.peft_config = {"default": SimpleNamespace(inference_mode=inference_mode)}
     model(torch.rand(4, 3, 9, 9)).sum().backward()
 
 
@@ -267,13 +273,163 @@ class Forces(lightning.LightningModule):
         torch.autograd.grad(self.net(batch).sum(), batch)
 
 
-def under_lightning(method):
+def under_lightning(method, model=Forces, rows=2, batch_size=1):
     trainer = lightning.Trainer(accelerator="cpu", barebones=True, max_epochs=1)
     # It warns of workers and validation, and asks a GPU things that the simulator refuses.
     refused = dict.fromkeys(["empty_cache", "set_rng_state_all"], lambda *_: None)
     no_gpu = mock.patch.multiple("torch.cuda", is_available=lambda: False, **refused)
     with warnings.catch_warnings(action="ignore"), no_gpu:
-        getattr(trainer, method)(Forces(), DataLoader(torch.ones(2, 1)))
+        getattr(trainer, method)(model(), DataLoader(torch.ones(rows, 1), batch_size))
+
+
+class Normed(Forces):
+    def training_step(self, batch):
+        return nn.BatchNorm1d(1)(self.net(batch)).sum()
+
+
+def epoch(model, rows=9, batch_size=4):
+    loader = DataLoader(torch.ones(rows, 2, requires_grad=True), batch_size)
+    for _, batch in enumerate(loader):
+        model(batch).sum().backward()
+
+
+def evaluated(model):
+    for batch in DataLoader(torch.ones(9, 2), batch_size=4):
+        model(batch)
+
+
+def predicted_after_training():
+    model, loader = nn.BatchNorm1d(2), DataLoader(torch.ones(8, 2), 4)
+    for batch in loader:
+        model(batch).sum().backward()
+    batch = batch[:1]
+    model(batch)
+
+
+class Masked(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("bias", torch.ones(1, 8, 8).tril())
+
+    def forward(self, scores):
+        return scores.masked_fill(self.bias == 0, -1e9)
+
+
+class Positioned(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.pos_embed = nn.Parameter(torch.zeros(1, 8, 3))
+
+    def forward(self, x):
+        return x + self.pos_embed
+
+
+class Residual(nn.Module):
+    def forward(self, x):
+        out = nn.Conv2d(4, 8, 3, stride=2, padding=1)(x)
+        return out + x
+
+
+def times(x, other):
+    return x * other
+
+
+def padded_attention():
+    q, keep = torch.ones(3, 2, 5, 4), torch.ones(3, 5, dtype=torch.bool)
+    return F.scaled_dot_product_attention(q, q, q, attn_mask=keep)
+
+
+def cached():
+    cache, k = [torch.ones(2, 4, 7, 8)], torch.ones(2, 4, 1, 8)
+    return torch.cat([cache[0], k], dim=1)
+
+
+def joined(*rows):
+    return torch.cat(rows)
+
+
+def unshifted():
+    logits, labels = torch.ones(2, 5, 9), torch.ones(2, 5, dtype=torch.int64)
+    return F.cross_entropy(logits[:, :-1].reshape(-1, 9), labels.reshape(-1))
+
+
+def viewed(x, *sizes):
+    return x.view(*sizes)
+
+
+def sampled(temperature):
+    return torch.multinomial((torch.ones(3) / temperature).softmax(0), 1)
+
+
+def carried_state():
+    rnn, h = nn.GRU(2, 2), None
+    for _ in range(2):
+        out, h = rnn(torch.ones(3, 1, 2), h)
+        out.sum().backward()
+
+
+def logged_sum():
+    scale, total = torch.ones(1, requires_grad=True).exp(), 0
+    for _ in range(2):
+        loss = scale.sum()
+        total += loss
+        loss.backward()
+
+
+def branch(x):
+    if x.sum() > 0:
+        return x
+    return -x
+
+
+def halved(x):
+    while x.sum() > 1:
+        x = x / 2
+    return x
+
+
+def whole_graph(function):
+    return torch.compile(function, backend="eager", fullgraph=True)(torch.ones(2))
+
+
+class Coder(nn.Sequential):
+    def encode(self, x):
+        return self[0](x)
+
+
+def sharded(model):
+    group_of_one()
+    return fully_shard(model, mesh=init_device_mesh("cpu", (1,)))
+
+
+@torch.no_grad()
+def averaged():
+    model = nn.Linear(2, 2)
+    ema = copy.deepcopy(model)
+    for average, weight in zip(ema.parameters(), sharded(model).parameters(), strict=True):
+        average.lerp_(weight, 0.1)
+
+
+def peer_left(batch):
+    raise RuntimeError("[gloo/transport/tcp/pair.cc:561] Connection closed by peer [127.0.0.1]:1")
+
+
+def torch_default_data_collator(features):
+    """It has the name of the function in transformers."""
+    return torch.stack(features)
+
+
+def optimizer(count):
+    return torch.optim.SGD([torch.ones(1) for _ in range(count)])
+
+
+class Classifier(Configured):
+    def forward(self, input_ids, labels):
+        return F.cross_entropy(self.wte(input_ids), labels)
+
+
+def own_labels(ids):
+    return Classifier()(input_ids=ids, labels=ids)
 
 
 # Each row: code that fails, part of a fact that the reader must get, and the cause that it settles.
@@ -315,7 +471,8 @@ MISTAKES = {
     "half_model": (lambda: nn.Linear(2, 2).half()(torch.rand(1, 2)), "Its weight is float16", placement.HALF_MODEL),
     "wrapped": (lambda: Net().load_state_dict(prefixed("module.")), "checkpoint's keys have the prefix 'module.'", checkpoints.SAVED_WRAPPED),
     "adapter": (lambda: Net().load_state_dict(prefixed("base_model.model.") | {"fc.lora_A.weight": torch.ones(1)}), "holds a LoRA adapter", checkpoints.ADAPTER),
-    "frozen_adapter": (frozen_adapter, "unless it gets is_trainable=True", gradients.ALL_FROZEN),
+    "frozen_adapter": (lambda: frozen_adapter(False), "unless it gets is_trainable=True", gradients.ALL_FROZEN),
+    "loaded_adapter": (lambda: frozen_adapter(True), "unless it gets is_trainable=True", gradients.FROZEN_ADAPTER),
     "compiled": (lambda: Net().load_state_dict(prefixed("_orig_mod.")), "prefix '_orig_mod.'", checkpoints.SAVED_COMPILED),
     "model_wrapped": (lambda: nn.ModuleDict({"module": Net()}).load_state_dict(prefixed("")), "model's keys have the prefix 'module.'", checkpoints.MODEL_WRAPPED),
     "renamed": (lambda: Net().load_state_dict(prefixed("model.")), "checkpoint's keys have the prefix 'model.'", checkpoints.RENAMED),
@@ -339,6 +496,47 @@ MISTAKES = {
     "partly_sharded": (partly_sharded, "These are not: 1.weight, 1.bias.", None),
     "lightning_validation": (lambda: under_lightning("validate"), "Lightning runs validation_step with gradients off.", gradients.GRADIENTS_OFF),
     "lightning_backward": (lambda: under_lightning("fit"), "Forces.training_step calls backward", gradients.SECOND_BACKWARD),
+    "last_of_one": (lambda: epoch(nn.BatchNorm1d(2)), "This batch has 1 sample, and the DataLoader's batch_size is 4.", batches.LAST_BATCH_OF_ONE),
+    "lightning_last_of_one": (lambda: under_lightning("fit", Normed, 5, 2), "batch_size is 2.", batches.LAST_BATCH_OF_ONE),
+    "all_of_one": (lambda: epoch(nn.BatchNorm1d(2), batch_size=1), "batch_size is 1.", batches.BATCHES_OF_ONE),
+    "evaluated_one": (lambda: evaluated(nn.BatchNorm1d(2)), "This batch has 1 sample", None),
+    "predicted_one": (predicted_after_training, "received [1, 2]", None),
+    "short_view": (lambda: epoch(lambda x: x.view(4, 2)), "This batch has 1 sample(s)", batches.SHORT_BATCH),
+    "short_sum": (lambda: epoch(lambda x: x + torch.ones(4, 2), rows=7), "This batch has 3 sample(s)", batches.SHORT_BATCH),
+    "short_state": (lambda: epoch(lambda x: nn.GRU(2, 3)(x[None], torch.ones(1, 4, 3))[0]), "This batch has 1 sample(s)", batches.SHORT_BATCH),
+    "unsliced_mask": (lambda: Masked()(torch.ones(2, 5, 5)), "self.bias is a causal mask for 8 positions, and this sequence has 5.", broadcasting.UNSLICED),
+    "small_mask": (lambda: Masked()(torch.ones(2, 9, 9)), "or make a larger mask.", indices.SEQUENCE_TOO_LONG),
+    "unsliced_table": (lambda: Positioned()(torch.ones(2, 5, 3)), "Use self.pos_embed[..., :T, :]", broadcasting.UNSLICED),
+    "small_table": (lambda: Positioned()(torch.ones(2, 9, 3)), "or make a larger table.", indices.SEQUENCE_TOO_LONG),
+    "smaller_image": (lambda: nn.Sequential(nn.Flatten(1, 2), Positioned())(torch.ones(2, 2, 2, 3)), "self.pos_embed is [1, 8, 3]", None),
+    "square_not_causal": (lambda: times(torch.ones(2, 5, 5), torch.ones(8, 8)), "other is [8, 8]", None),
+    "no_head_dimension": (lambda: times(torch.ones(2, 5, 4, 8), torch.ones(5, 8)), "but other[:, None, :] does.", broadcasting.MISSING_DIMENSION),
+    "token_labels": (lambda: times(torch.ones(2, 5, 9), torch.ones(2, 5).long()), "other is [2, 5] int64", None),
+    "padding_mask": (padded_attention, "but keep[:, None, None, :] does.", broadcasting.PADDING_MASK),
+    "residual": (lambda: Residual()(torch.ones(2, 4, 7, 7)), "nn.Conv2d(4, 8, 1, stride=2)", None),
+    "cache": (cached, "A cache grows along its positions: use dim=2.", broadcasting.WRONG_CAT_DIM),
+    "unpadded": (lambda: joined(torch.ones(1, 5, 2), torch.ones(1, 1, 2)), "differ only in dimension 1.", None),
+    "unshifted": (unshifted, "scores for 4 positions, and 5 labels. To predict the next token", sequences.UNEQUAL_LENGTHS),
+    "classes_last": (lambda: F.cross_entropy(torch.ones(2, 5, 9), torch.ones(2, 5).long()), "reads dimension 1 (5) as the classes.", sequences.CLASSES_LAST),
+    "heads": (lambda: viewed(torch.ones(2, 5, 50), 2, 5, 4, 12), "The number of heads must divide 50.", sequences.HEADS_DISAGREE),
+    "patches": (lambda: viewed(torch.ones(2, 5, 17), 2, 5, 4, 4), "x is [2, 5, 17]", None),
+    "rnn_layout": (lambda: nn.GRU(2, 3)(torch.ones(4, 5, 2), torch.ones(1, 4, 3)), "it reads 5 as the batch's size.", sequences.NOT_BATCH_FIRST),
+    "rnn_layers": (lambda: nn.LSTM(2, 3, 2)(torch.ones(5, 4, 2), (torch.ones(1, 4, 3),) * 2), "first size must be 2.", sequences.STATE_LAYERS),
+    "rnn_state": (lambda: nn.GRU(2, 3)(torch.ones(5, 4, 2), torch.ones(4, 1, 3)), "The state has the batch first", sequences.STATE_BATCH_FIRST),
+    "attention_layout": (lambda: nn.TransformerEncoderLayer(4, 2)(torch.ones(3, 7, 4), src_key_padding_mask=torch.zeros(3, 7)), "as 7 sequences of 3 tokens.", None),
+    "temperature": (lambda: sampled(0.0), "temperature is 0", None),
+    "carried": (carried_state, "computes h from the last round's h", gradients.CARRIED),
+    "logged_sum": (logged_sum, "loss is []", None),
+    "branch": (lambda: whole_graph(branch), "This `if` tests a tensor's value", compiling.BRANCH),
+    "while": (lambda: whole_graph(halved), "This `while` tests a tensor's value", compiling.LOOP),
+    "sharded_method": (lambda: sharded(Coder(nn.Linear(2, 2))).encode(torch.ones(1, 2)), "its method encode was called directly.", distributed.BYPASSED),
+    "ema": (averaged, "ema has parameters of the same shapes as model, and is not sharded.", distributed.UNSHARDED_COPY),
+    "left_alone": (lambda: epoch(peer_left), "a DataLoader with no DistributedSampler.", None),
+    "grey_sample": (lambda: loaded(lambda i: (torch.ones(1 if i == 2 else 3, 5, 5), 0)), 'convert("RGB")', samples.IMAGE_MODES),
+    "trainer_collator": (lambda: torch_default_data_collator([torch.ones(2), torch.ones(3)]), "data_collator=", None),
+    "optimizer_groups": (lambda: optimizer(3).load_state_dict(optimizer(2).state_dict()), "had 2 parameter tensors, and this one has 3.", None),
+    "num_labels": (lambda: Classifier(id2label={0: SECRET, 1: SECRET})(torch.tensor([1, 2]), torch.tensor([0, 3])), "num_labels is 2.", indices.TOO_FEW_OUTPUTS),
+    "labels_are_ids": (lambda: own_labels(torch.tensor([-100, 1])), "input_ids.clone()", indices.NEGATIVE_ID),
     "hostile": (hostile, "tensor is [2, 3] float32 on cpu.", None),
     "large_data": (large_data, "index[", None),
     "comprehension": (comprehension, "x.view(4)", None),

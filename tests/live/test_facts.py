@@ -43,6 +43,17 @@ def test_a_fact_that_could_be_chance_settles_no_cause(seen):
     assert seen["sometimes_used"]["report"]["sections"] == []
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("evaluated_one", "predicted_one", "smaller_image", "square_not_causal", "token_labels"),
+        *("unpadded", "patches", "attention_layout", "logged_sum", "left_alone"),
+    ],
+)
+def test_a_mistake_that_only_looks_like_a_known_one_settles_no_cause(seen, name):
+    assert seen[name]["report"]["sections"] == []
+
+
 def test_a_cause_that_the_facts_rule_out_is_not_listed(seen):
     report = Report(**seen["flattened"]["report"])
     by_message, by_facts = torchwhy.explain(report.text), explain_observed(report)

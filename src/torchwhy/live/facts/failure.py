@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import traceback
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .frames import Frame
+from .frames import Frame, called_name, identifiers
 from .models import walk
 from .objects import (
     MISSING,
@@ -117,6 +118,30 @@ class Failure:
         """These are the tensors that the last line outside PyTorch names."""
         values = self.library_frame.named_values() if self.library_frame else self.values
         return dict(pair for name, value in values.items() for pair in tensors_in(name, value))
+
+    @cached_property
+    def _last_line(self) -> list[Frame]:
+        return [self.library_frame] if self.library_frame else self.own_frames[-1:]
+
+    @cached_property
+    def code(self) -> str:
+        """These are the names in the last line outside PyTorch, without strings or comments."""
+        nodes = (node for frame in self._last_line for node in frame.statement)
+        return " ".join(dict.fromkeys(identifiers(*nodes)))
+
+    def call(self, function: str, *parameters: str) -> dict[str, Any]:
+        """This returns the arguments, by name, if that line calls the function exactly once.
+
+        It is for functions that have no frame. An argument that the line computes is MISSING.
+        """
+        for frame in self._last_line:
+            calls = [n for n in frame.statement if isinstance(n, ast.Call)]
+            calls = [call for call in calls if called_name(call) == function]
+            if len(calls) == 1:
+                given = dict(zip(parameters, calls[0].args))
+                given.update({each.arg: each.value for each in calls[0].keywords if each.arg})
+                return {name: frame.value(node) for name, node in given.items()}
+        return {}
 
     @cached_property
     def layers(self) -> list[Layer]:

@@ -99,6 +99,29 @@ class Frame:
             inner -= set(self._frame.f_code.co_varnames)
         return dict(pair for part in parts for pair in self._values_in(part, inner))
 
+    @property
+    def statement(self) -> list[ast.AST]:
+        """These are all the nodes of the statement, which may span several lines."""
+        return [node for part in _parts_at(self.filename, self._line) for node in ast.walk(part)]
+
+    def loops(self) -> list[ast.For | ast.While]:
+        """This returns the loops around the line in its own function, innermost first."""
+        found: list[ast.For | ast.While] = []
+        for node in _nested_at(self.filename, self._line):
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+                found = []
+            elif isinstance(node, (ast.For, ast.While)) and node.body[0].lineno <= self._line:
+                found.insert(0, node)
+        return found
+
+    def value(self, node: ast.AST) -> Any:
+        """This returns a constant, a stored value or a list of them, or else MISSING."""
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, (ast.List, ast.Tuple)):
+            return [self.value(each) for each in node.elts]
+        return self._resolved(node, set())[1]
+
     def _values_in(self, node: ast.AST, hidden: set[str]) -> Iterator[tuple[str, Any]]:
         name, value = self._resolved(node, hidden)
         if value is not MISSING:
@@ -133,23 +156,43 @@ class Frame:
         return "", MISSING
 
 
-def _parts_at(filename: str, line: int) -> list[ast.AST]:
-    """This returns that line's statement, or what the head of a `for`, `if` or `with` reads."""
+def called_name(call: ast.Call) -> str:
+    """This returns `cat` for both `cat(...)` and `torch.cat(...)`."""
+    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
+
+
+def identifiers(*roots: ast.AST) -> list[str]:
+    """This returns the variables, attributes and keywords that the code names."""
+    nodes = (node for root in roots for node in ast.walk(root))
+    names = (getattr(node, field, None) for node in nodes for field in ("id", "attr", "arg"))
+    return [name for name in names if name]
+
+
+def _nested_at(filename: str, line: int) -> list[ast.AST]:
+    """This returns the module, and the statements that hold that line, outermost first."""
     try:
-        node: ast.AST = ast.parse("".join(linecache.getlines(filename)))
+        nested: list[ast.AST] = [ast.parse("".join(linecache.getlines(filename)))]
     except (SyntaxError, ValueError):
         return []
     while True:
         inner = [
             each
-            for child in ast.iter_child_nodes(node)
+            for child in ast.iter_child_nodes(nested[-1])
             for each in (child, *(child.body if type(child).__name__ == "match_case" else ()))  # type: ignore[attr-defined]
             if isinstance(each, (ast.stmt, ast.ExceptHandler))
             and each.lineno <= line <= (each.end_lineno or 0)
         ]
         if len(inner) != 1:
-            break
-        node = inner[0]
+            return nested
+        nested.append(inner[0])
+
+
+def _parts_at(filename: str, line: int) -> list[ast.AST]:
+    """This returns that line's statement, or what the head of a `for`, `if` or `with` reads."""
+    nested = _nested_at(filename, line)
+    if not nested:
+        return []
+    node = nested[-1]
     if not hasattr(node, "body"):
         return [node]
     heads = [getattr(node, name, None) for name in ("test", "iter")]

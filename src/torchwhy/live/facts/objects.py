@@ -122,6 +122,19 @@ def extremes(tensor: Any, ignoring: int | None = None) -> tuple[Any, Any] | None
         return (values.min().item(), values.max().item()) if values.numel() else None
 
 
+def is_triangular(tensor: Any) -> bool:
+    """This returns whether a square mask on the CPU is zero on just one side of its diagonal."""
+    torch = sys.modules["torch"]
+    if type(tensor) is not torch.Tensor or device(tensor) != "cpu":
+        return False
+    with torch._C.DisableTorchFunction():
+        if tensor.numel() > _MAX_ELEMENTS:
+            return False
+        marked = tensor.detach() != 0
+        lower = torch.ones_like(marked).tril()
+        return bool(marked.equal(lower) or marked.equal(~lower))
+
+
 def tensors_in(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """This yields, with names, the value if it is a tensor, or those among its first 20 items."""
     if is_tensor(value):

@@ -9,7 +9,7 @@ from ..describing import some
 from ..fact import Fact, explained_at, rule
 from ..failure import Failure
 from ..models import stored
-from ..objects import entries, is_module, is_tensor, items, shape, type_name
+from ..objects import entries, entry, is_module, is_tensor, items, length, shape, type_name
 
 WHOLE_CHECKPOINT = explained_at("state-dict-keys#you-passed-the-whole-checkpoint")
 ADAPTER = explained_at("state-dict-keys#adapter")
@@ -72,3 +72,16 @@ def _prefix(longer: list[str], shorter: list[str]) -> str:
         if letter == "." and key[index + 1 :] in wanted
     )
     return next((prefix for prefix, n in counts.most_common(1) if 2 * n > len(longer)), "")
+
+
+@rule
+def optimizer_groups(failure: Failure) -> Iterator[Fact]:
+    frame = failure.frame("load_state_dict")
+    if not (frame and failure.says("parameter group")):
+        return
+    own, saved = (
+        " + ".join(str(length(entry(group, "params"))) for group in items(frame.local(name), 8))
+        for name in ("groups", "saved_groups")
+    )
+    if own and saved:
+        yield Fact(f"The saved optimizer had {saved} parameter tensors, and this one has {own}.")

@@ -1,4 +1,4 @@
-"""The parameters that DDP waited for, and those that are not sharded."""
+"""The parameters that DDP waited for, those that are not sharded, and a rank left alone."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from typing import Any, Iterator
 from ..describing import some
 from ..fact import Fact, explained_at, rule
 from ..failure import Failure
-from ..models import named_layers, stored
-from ..objects import attribute, entries, is_a, of_tensor, type_name
+from ..loops import loader_loop
+from ..models import named_layers, stored, walk
+from ..objects import attribute, entries, is_a, of_tensor, shape, type_name
 
 NEVER_USED = explained_at("ddp-unused-parameters#never-used")
 FROZEN_LATE = explained_at("ddp-unused-parameters#frozen-late")
+BYPASSED = explained_at("sharded-parameters#bypassed-forward")
+UNSHARDED_COPY = explained_at("sharded-parameters#unsharded-copy")
 
 _INDICES = re.compile(r"Parameter indices which did not receive grad for rank \d+:((?: \d+)+)")
 
@@ -61,4 +64,65 @@ def partly_sharded(failure: Failure) -> Iterator[Fact]:
         if plain and len(plain) < len(kinds):
             yield Fact(f"Only a part of {name} is sharded. These are not: {some(plain, 8)}.")
         elif kinds and not plain:
-            yield Fact(f"All of {name}'s parameters are sharded at this point.")
+            owner = type_name(model) if name == "self" else name
+            yield Fact(f"All of {owner}'s parameters are sharded at this point.")
+
+
+def _is_dtensor(tensor: Any) -> bool:
+    return type_name(tensor) == "DTensor"
+
+
+@rule
+def bypassed_forward(failure: Failure) -> Iterator[Fact]:
+    layer = failure.layer
+    if not (layer and failure.says("mixed torch.Tensor and DTensor")):
+        return
+    if not any(map(_is_dtensor, stored(layer.module).values())):
+        return
+    roots = [*failure.models.values(), *(frame.local("self") for frame in failure.frames)]
+    owners = [
+        module
+        for root in {id(root): root for root in roots}.values()
+        for _, module in walk(root)
+        if any(kind.__name__ == "FSDPModule" for kind in type(module).__mro__)
+        and any(inner is layer.module for _, inner in walk(module))
+    ]
+    # The smallest is the one that gathers this layer's weights.
+    owner = min(owners, key=lambda module: len(list(walk(module))), default=None)
+    if owner is None or any(each.module is owner for each in failure.layers):
+        return
+    methods = [frame.function for frame in failure.frames if frame.local("self") is owner]
+    way = f"its method {methods[0]}" if methods else "one of its layers"
+    sentence = f"{type_name(owner)} gathers its weights only when it is called, as in model(x)."
+    yield Fact(f"{sentence} Here {way} was called directly.", BYPASSED)
+
+
+@rule
+def unsharded_copy(failure: Failure) -> Iterator[Fact]:
+    if not failure.says("mixed torch.Tensor and DTensor") or failure.frame("load_state_dict"):
+        return
+    models = {name: list(stored(model).values()) for name, model in failure.models.items()}
+    sharded = {name: own for name, own in models.items() if any(map(_is_dtensor, own))}
+    plain = [shape(tensor) for tensor in failure.tensors.values() if not _is_dtensor(tensor)]
+    for name in (name for name in models if name not in sharded):
+        shapes = list(map(shape, models[name]))
+        for other in (other for other in sharded if list(map(shape, sharded[other])) == shapes):
+            # A running layer failed on its input, whatever copies there are.
+            is_used = not failure.layer and any(sizes in shapes for sizes in plain)
+            sentence = f"{name} has parameters of the same shapes as {other}, and is not sharded."
+            yield Fact(sentence, UNSHARDED_COPY if is_used else None)
+
+
+@rule
+def left_alone(failure: Failure) -> Iterator[Fact]:
+    if not failure.says("closed by peer", "reset by peer", "Timed out waiting"):
+        return
+    loop = loader_loop(failure)
+    # One rank cannot see why another has gone, so this settles nothing.
+    if loop and loop.trains and loop.has_plain_sampler:
+        yield Fact(
+            "This rank was still training, on a DataLoader with no DistributedSampler. If no other "
+            "rank shows an error of its own, one may have had fewer batches. Give every rank the "
+            "whole data set and sampler=DistributedSampler(dataset), which makes the counts equal. "
+            "For an IterableDataset: torchwhy show ddp-uneven-batches"
+        )

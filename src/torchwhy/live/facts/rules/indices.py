@@ -8,7 +8,7 @@ from typing import Iterator
 from ..fact import Fact, explained_at, rule
 from ..failure import Failure
 from ..models import size
-from ..objects import attribute, dtype, extremes, is_tensor, of_tensor, shape
+from ..objects import attribute, dtype, extremes, is_tensor, length, of_tensor, shape
 
 TOO_FEW_OUTPUTS = explained_at("target-out-of-bounds#too-few-outputs")
 LABELS_FROM_ONE = explained_at("target-out-of-bounds#what-goes-wrong")
@@ -65,6 +65,12 @@ def labels(failure: Failure) -> Iterator[Fact]:
         )
         rules_out = tuple(each for each, holds in impossible if holds and each is not cause)
         yield Fact(f"{limit} This batch's labels run from {low} to {high}.", cause, rules_out)
+        if cause is NO_LABEL and low >= 0:
+            yield Fact("If 255 marks pixels with no label, give the loss ignore_index=255.")
+        configs = [attribute(layer.module, "config") for layer in failure.layers]
+        named = [length(attribute(config, "id2label")) for config in configs]
+        if cause is TOO_FEW_OUTPUTS and classes in named:
+            yield Fact(f"The model's num_labels is {classes}. Pass yours to from_pretrained.")
 
 
 @rule
@@ -128,6 +134,9 @@ def embedding(failure: Failure) -> Iterator[Fact]:
         cause = VOCABULARY_TOO_SMALL
     limit = f"The table has {rows} rows, so an id must be 0 to {rows - 1}."
     yield Fact(f"{limit} These ids run from {span[0]} to {span[1]}.", cause)
+    given = failure.layers[0].keywords if failure.layers else {}
+    if span[0] == -100 and given.get("labels") is frame.local("input"):
+        yield Fact("The labels and the ids are one tensor. Write labels = input_ids.clone().")
 
 
 @rule
