@@ -92,7 +92,7 @@ RULE_CASES = {
     "LOST_NEWLINE": (TRACEBACK.replace("\n", " "), FOUND, NEVER),
     "LONG_LIST": (PREFIXED_KEYS.format(KEYS), "answer prefix#strip", NEVER),
     "WRAPPED_LINES": (cut_at(70, TRACEBACK), FOUND, 99),
-    "NARROWEST_TERMINAL": ("initialize\nbias value", "answer weights#", 0),
+    "NARROWEST_TERMINAL": ("initialize\nthe biases\nof layers", "answer weights#", 0),
     "PREFIX": (prefixed("trainer-1  | ", plain_traceback("AssertionError", 'print("IndexError: Target 7 is out of bounds")')), "none", NEVER),
     "EXCEPTION": (WARNING + "KeyError: 'label'", "none, warning warning", NEVER),
     "BARE_EXCEPTION": (OOM + plain_traceback("AssertionError"), "none, exception memory", NEVER),
@@ -182,6 +182,10 @@ RULE_CASES = {
     "HALF_WEIGHT_PERCENT": ("Values and weights\n\n" + "I print whole values, and " * 9 + "I initialize the weights and the bias.", "related print weights", 0),
     "POST_ANSWER_SCORE": ("Xavier for a sparse table\n\nI want to initialize the bias of it.", "related weights", 0),
     "POST_ANSWER_LEAD": ("Convert tensor numpy\n\nI have a tensor and a numpy array, and want to convert.", "related from-numpy to-numpy", 0),
+    "SPEAKS_OF_FAILURE": (f"An error when I initialize the weights of a layer\n\n{TRACEBACK}", FOUND, NEVER),
+    "NARRATIVE": (f"I initialize the weights of a layer with xavier.\n\n{TRACEBACK}", FOUND, NEVER),
+    "OTHER_QUESTION_SCORE": (f"Does Paris print whole maps of France?\nI think that it is so, in the north.\n{TRACEBACK}", FOUND, 0),
+    "TYPED_WORDS": ("RuntimeError: Trying to backward through the gra... how do I get rid of it?", "answer backward#detach", NEVER),
     "POST_RELATED_SCORE": ("A histogram of my sales\n\nI have a table of the sales in my shop, and want to print it.", "none", 0),
 }  # fmt: skip
 
@@ -270,6 +274,10 @@ OTHER_CASES = {
     f"{QUESTION}\n\n{LOOP}{WARNING}": "answer weights#, warning warning",
     f"{QUESTION}\r\n\r\n```\r\n" + LOOP * 5000: "related weights",
     f"{QUESTION}\n\n{KEY_ERROR}": "related weights",
+    f"{QUESTION}\n\n{TRACEBACK}": "related weights linear (400 against 256)",
+    "I initialize the weights of a layer with xavier in torch.\nSegmentation fault": "related weights install",
+    f"Why can my shapes not be multiplied?\n\nI have a layer and an input.\n{TRACEBACK}": FOUND,
+    f"{TRACEBACK}\nWhat does this mean? I only want to initialize the weights of a layer.": FOUND,
     "How do I initialize the weights of a layer in Keras?\n\n" + LOOP: "none",
     # Questions.
     "convert a tensor to numpy": "answer to-numpy#",

@@ -9,7 +9,13 @@ from torchwhy.lookup.core.indexes import Indexes
 from torchwhy.lookup.core.lead import Lead, distinct_leads
 from torchwhy.lookup.core.matching.matcher import find_hits
 from torchwhy.lookup.core.matching.origin import Origin
-from torchwhy.lookup.core.question_lookup import is_question, look_up_post, look_up_question
+from torchwhy.lookup.core.question_lookup import (
+    error_in_question,
+    is_question,
+    leads_beside_error,
+    look_up_post,
+    look_up_question,
+)
 from torchwhy.lookup.core.reading.failure import Failure, fatal_failures, what_is_asked
 from torchwhy.lookup.core.reading.log import Entry, Log
 from torchwhy.lookup.core.reading.post import Post, read_post
@@ -20,31 +26,14 @@ def look_up(log: Log, indexes: Indexes) -> Explanation:
     failures = fatal_failures(log) or [what_is_asked(log)]
     found = [look_up_failure(failure, log, indexes) for failure in failures]
     post = read_post(log)
-    if post and not any(each.answer for each in found):
-        found += _error_in_question(post, log, indexes)
-    # A warning that a post does not speak of is only a part of what its program printed.
-    asks_of_warning = not post or rules.SPEAKS_OF_WARNING.search(post.prose)
-    if asks_of_warning and not (log.errors or log.unfinished or found[-1].answer):
-        found += [look_up_failure(Failure(errors=[each]), log, indexes) for each in log.warnings]
-    answers = distinct_leads([each.answer for each in found if each.answer])
-    answers = [_with_cause_from_warnings(lead, log, indexes) for lead in answers]
-    related = [lead for each in found for lead in each.related]
-    leading = _leading_entry(found, log) if asks_of_warning or answers else found[0].entry
-    if not answers and (post or is_question(log)):
-        is_message = leading.kind != "text"
-        if post:
-            asked = look_up_post(post, is_message, related, indexes)
-        else:
-            asked = look_up_question(log.text.message, is_message, related, indexes)
-        answers, related = [asked.answer] if asked.answer else [], asked.related
+    if not any(each.answer for each in found):
+        found += _other_messages(post, log, indexes)
+    leading = _leading_entry(found, post, log)
+    answers, related = _leads(found, leading, post, log, indexes)
     answered = {lead.answer for lead in answers}
     related = distinct_leads([lead for lead in related if lead.answer not in answered])
     related = related[: limits.RELATED - 1 if answers else limits.RELATED]
-    mentions = [
-        Mention(kind="failure", error=each.entry.headline, match=None)
-        for each in found
-        if each.entry.test and not each.answer and each.entry is not leading
-    ]
+    mentions = _unanswered_tests(found, leading)
     return Explanation(
         confident=bool(answers),
         matches=tuple(indexes.match(lead) for lead in answers + related),
@@ -52,6 +41,40 @@ def look_up(log: Log, indexes: Indexes) -> Explanation:
         owner="" if leading.kind == "text" else Origin(leading, log.names_pytorch).owner,
         mentions=tuple(mentions + _earlier_entries(log, failures, answered, indexes)),
     )
+
+
+def _other_messages(post: Post | None, log: Log, indexes: Indexes) -> list[ErrorLeads]:
+    """Where no failure has an answer: the message in a post's title, or else the warnings."""
+    if post and (in_title := error_in_question(post, log, indexes)).answer:
+        return [in_title]
+    if log.errors or log.unfinished or not _asks_of_warnings(post):
+        return []
+    return [look_up_failure(Failure(errors=[each]), log, indexes) for each in log.warnings]
+
+
+def _asks_of_warnings(post: Post | None) -> bool:
+    """A warning that a post does not speak of is only a part of what its program printed."""
+    return not post or bool(rules.SPEAKS_OF_WARNING.search(post.prose))
+
+
+def _leads(
+    found: list[ErrorLeads], leading: Entry, post: Post | None, log: Log, indexes: Indexes
+) -> tuple[list[Lead], list[Lead]]:
+    """The answers and the related pages: those of the messages, or else those of the search."""
+    answers = distinct_leads([each.answer for each in found if each.answer])
+    related = [lead for each in found for lead in each.related]
+    if answers:
+        if post and (beside := leads_beside_error(post, leading, answers[0], log, indexes)):
+            return [], beside
+        return [_with_cause_from_warnings(lead, log, indexes) for lead in answers], related
+    is_message = leading.kind != "text"
+    if post:
+        asked = look_up_post(post, is_message, related, indexes)
+    elif is_question(log):
+        asked = look_up_question(log.text.message, is_message, related, indexes)
+    else:
+        return [], related
+    return [asked.answer] if asked.answer else [], asked.related
 
 
 def _with_cause_from_warnings(lead: Lead, log: Log, indexes: Indexes) -> Lead:
@@ -64,19 +87,21 @@ def _with_cause_from_warnings(lead: Lead, log: Log, indexes: Indexes) -> Lead:
     return lead
 
 
-def _error_in_question(post: Post, log: Log, indexes: Indexes) -> list[ErrorLeads]:
-    """The answer to a message that a post has as its title, if it has one."""
-    entry = Entry("text", "", post.question)
-    found = look_up_failure(Failure(errors=[entry]), log, indexes)
-    return [found] if found.answer else []
-
-
-def _leading_entry(found: list[ErrorLeads], log: Log) -> Entry:
+def _leading_entry(found: list[ErrorLeads], post: Post | None, log: Log) -> Entry:
     """The first entry with an answer, or else the first failure, or else the first warning."""
     for each in found:
         if each.answer:
             return each.entry
-    return log.warnings[0] if found[0].entry.kind == "text" and log.warnings else found[0].entry
+    is_warning = found[0].entry.kind == "text" and log.warnings and _asks_of_warnings(post)
+    return log.warnings[0] if is_warning else found[0].entry
+
+
+def _unanswered_tests(found: list[ErrorLeads], leading: Entry) -> list[Mention]:
+    return [
+        Mention(kind="failure", error=each.entry.headline, match=None)
+        for each in found
+        if each.entry.test and not each.answer and each.entry is not leading
+    ]
 
 
 def _earlier_entries(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from torchwhy.lookup.core import rules
-from torchwhy.lookup.core.error_lookup import look_up_failure
+from torchwhy.lookup.core.error_lookup import ErrorLeads, look_up_failure
 from torchwhy.lookup.core.indexes import Indexes
 from torchwhy.lookup.core.lead import Lead, distinct_leads
 from torchwhy.lookup.core.names.missing_name import typed_name
@@ -50,13 +50,48 @@ def look_up_post(
     post: Post, is_message: bool, related: list[Lead], indexes: Indexes
 ) -> QuestionLeads:
     """`is_message` says that the post holds an error which no wording fits."""
-    ranker = None if _is_about_a_rival(post.text) else indexes.ranker()
-    pages = rank_post(post, ranker) if ranker else []
+    pages = _pages_for(post, indexes)
     if not pages or pages[0].score < rules.POST_RELATED_SCORE:
         return QuestionLeads(answer=None, related=related)
     is_clear = _is_clear(pages, rules.POST_ANSWER_SCORE, rules.POST_ANSWER_LEAD)
     answer = _answer(pages[0], indexes) if is_clear and not is_message else None
     return QuestionLeads(answer=answer, related=distinct_leads(_related(pages) + related))
+
+
+def error_in_question(post: Post, log: Log, indexes: Indexes) -> ErrorLeads:
+    """The leads of a message that a post has as its title."""
+    return look_up_failure(Failure(errors=[Entry("text", "", post.question)]), log, indexes)
+
+
+def leads_beside_error(
+    post: Post, error: Entry, answer: Lead, log: Log, indexes: Indexes
+) -> list[Lead]:
+    """Related pages if the post may ask about something else than its error, and else none."""
+    # A crash has no message to show whose it is, so there the post's words must agree.
+    if error.kind != "crash" and _asks_of_its_error(post, answer, log, indexes):
+        return []
+    pages = _pages_for(post, indexes)
+    if not pages or pages[0].answer == answer.answer or pages[0].score < rules.OTHER_QUESTION_SCORE:
+        return []
+    others = [lead for lead in _related(pages) if lead.answer != answer.answer]
+    # What the message proves still holds.
+    own = Lead(answer=answer.answer, heading=answer.heading, diagnosis=answer.diagnosis)
+    others.insert(1 if pages[0].score >= rules.POST_ANSWER_SCORE else 0, own)
+    return others
+
+
+def _asks_of_its_error(post: Post, answer: Lead, log: Log, indexes: Indexes) -> bool:
+    if rules.SPEAKS_OF_FAILURE.search(post.question) or rules.NARRATIVE.search(post.question):
+        return True
+    in_title = error_in_question(post, log, indexes)
+    return any(
+        each and each.answer == answer.answer for each in [in_title.answer] + in_title.related
+    )
+
+
+def _pages_for(post: Post, indexes: Indexes) -> list[RankedPage]:
+    ranker = None if _is_about_a_rival(post.text) else indexes.ranker()
+    return rank_post(post, ranker) if ranker else []
 
 
 def _search(question: str, is_message: bool, indexes: Indexes) -> QuestionLeads:

@@ -171,6 +171,14 @@ SMALL_TALK = Pattern(
     r"new to|beginner|^H(?:i|ello)\b|[Tt]hank|help|doing wrong|missing\?|[Aa]ny (?:idea|sugg)"
     r"|(?:fix|solve|do|resolve) (?:this|it|that)\b"
 )
+# A post with such a question is about the error that it quotes.
+SPEAKS_OF_FAILURE = Pattern(
+    r"[Ee]rror|ERROR|[Ee]xception|[Ww]arning|[Ff]ail|[Cc]rash|[Tt]raceback|[Mm]ismatch|[Ww]rong"
+    r"|\b(?:[Ff]ix|[Bb]ug|[Bb]reaks?|[Rr]aises?|[Tt]hrows?|[Uu]nable|[Cc]annot|[Cc]an't)\b"
+    r"|(?:not|n't) (?:work|run|load)|(?:this|that|it) (?:mean|happen)"
+)
+# So is one whose question only tells what its author was doing.
+NARRATIVE = Pattern(r"^(?:I|[Mm]y|[Ww]e|i)[ '][^?]*$")
 
 # Step 2, a message -> wordings.
 
@@ -192,6 +200,12 @@ MARGIN = 10
 CUT_OFF_WEIGHT = 180
 # The same, of the first words of an exception's message, with PyTorch in view.
 OPENING_WEIGHT = 150
+# How a person's words begin, after a message that they cut off.
+TYPED_WORDS = Pattern(
+    r"[ \n.](?:[Hh]ow (?:do|can|to|should)|[Ww]h(?:y|at)|[Aa]ny (?:idea|help|sugg)[a-z]*|[Hh]elp"
+    r"|(?:[Cc]an|[Dd]oes) (?:any|some)(?:one|body)|[Pp]l(?:ease|s) help|[Tt]hanks|(?:when )?I"
+    r"|(?:when )?i(?= (?:am|do|get|have|run|tr)|'m))\b"
+)
 # Where words differ: the least weight and share of the wording, or a weight that is enough.
 NEAR_WEIGHT = 330
 NEAR_PERCENT = 72
@@ -333,3 +347,6 @@ HALF_WEIGHT_PERCENT = 150
 POST_ANSWER_SCORE = 100
 POST_ANSWER_LEAD = 25
 POST_RELATED_SCORE = 50
+# A post may ask about something else than the error that it quotes, if another page has this score.
+# The words of a log alone, such as a model's chat above a traceback, stay under it.
+OTHER_QUESTION_SCORE = 70

@@ -54,10 +54,20 @@ class _Matcher:
                 whole.add(number)
                 hits.append(self._whole_hit(wording, index.weights[number], found))
         if not any(hit.is_sure for hit in hits if hit):
-            words = words_of(self._text)[: limits.MESSAGE_WORDS]
-            others = [number for number in self._candidates(words) if number not in whole]
-            hits += [self._partial_hit(index.wording(number), words) for number in others]
+            hits += self._partial_hits(self._text, whole)
+        if not any(hit.is_sure for hit in hits if hit) and (cut := self._before_typed_words()):
+            hits += [hit for hit in self._partial_hits(cut, whole) if hit and hit.is_sure]
         return [hit for hit in hits if hit]
+
+    def _before_typed_words(self) -> str:
+        """The start of an exception's message, if a person's own words follow it."""
+        typed = rules.TYPED_WORDS.search(self._text) if self._entry.type else None
+        return self._text[: typed.start()] if typed else ""
+
+    def _partial_hits(self, text: str, whole: set[int]) -> list[Hit | None]:
+        words = words_of(text)[: limits.MESSAGE_WORDS]
+        others = [number for number in self._candidates(words) if number not in whole]
+        return [self._partial_hit(self._index.wording(number), words) for number in others]
 
     def _whole_hit(self, wording: IndexedWording, weight: int, found: Occurrence) -> Hit | None:
         if not self._meets_conditions(wording, found) or self._is_anothers(wording):

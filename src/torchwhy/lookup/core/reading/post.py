@@ -28,6 +28,9 @@ def read_post(log: Log) -> Post | None:
     is_short = len(split_at_spaces(text)) <= rules.QUESTION_WORDS
     if is_short and not is_output and "\n\n" not in text.strip("\n"):
         return None
+    # Most pastes are only output, and need not be read line by line.
+    if is_output and not rules.AUTHOR.search(text):
+        return None
     prose, code, is_fenced = [], [], False
     lines = [line for line in text.split("\n") if line.strip(" \t")]
     for line in lines:
