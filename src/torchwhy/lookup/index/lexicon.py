@@ -38,7 +38,9 @@ class Lexicon:
         if word in STOP_WORDS or not word.isalnum() or (word.isdigit() and len(word) > 4):
             return []
         if compound := self._compounds.get(word) or self._compounds.get(word.removesuffix("s")):
-            return [term for part in question_words(compound) for term in self.terms(part)]
+            # One piece at a time, or "Soft Max" would be joined into the same compound again.
+            parts = [part for piece in compound.split() for part in question_words(piece)]
+            return [term for part in parts for term in self.terms(part)]
         return [word if word in UNSTEMMED else self._stem(SYNONYMS.get(word, word))]
 
     def tables(self, stems: set[str]) -> tuple[list[str], dict[str, str]]:

@@ -9,7 +9,11 @@ correctly exactly actually really please help question possible want need trying
 specific certain then than but also here they them their pytorch torch nn understanding understand
 explain meaning purpose example simple issue problem problems issues function method via while
 still handle deal very work works working python tutorial seem seems newbie beginner noob
-regarding anyone someone something thing things solved
+regarding anyone someone something thing things solved etc obtain obtained obtaining difficulty
+doubt doubts whats clarification clarify clarity dramatically effectively anybody somebody elegant
+manner approach inquiry shall conceptual questions trouble able ensure dealing explanation idea
+ideas simply achieve anyway various confused advice suggestion suggestions kindly pytoch pyorch
+pytroch corresponding encountered
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
@@ -20,7 +24,11 @@ memory vram
 grad gradient gradients
 parameter param params
 model network net networks nets
-dim dimension dimensions axis axes dimensional
+output ouput
+tensor tesnor
+colab colaboratory
+reproducibility repeatability
+dim dimension dimensions axis axes dimensional dimensionality dimention dimentions
 conv convolution convolutions convolutional
 optimizer optimiser optim
 eval evaluation evaluate evaluating
@@ -28,7 +36,7 @@ freeze frozen
 gray grey greyscale grayscale
 libtorch cpp
 mac macbook macos apple m1 m2 m3 m4 imac
-image images img picture pictures photo photos
+image images img picture pictures photo photos pic pics
 numpy np ndarray
 init initialize initialise initialization initialisation initializing initialized initializer
 normalize normalise normalisation normalising
@@ -40,7 +48,7 @@ remove delete deleting removing strip
 detect see sees recognize recognise recognized detected detecting
 display show visualize visualise visualizing visualization showing displaying
 multiple several multi
-not cannot never no won without
+not cannot never no won without unable
 int integer integers ints
 bool boolean
 max maximum largest biggest highest
@@ -58,7 +66,8 @@ find found
 slow slowly slower
 fast faster speedup
 train training
-backward backprop backpropagation backpropagate backwards
+backward backprop backpropagation backpropagate backwards backpropogation backpropogate
+backward backpropagating backpropagated backpropagates backproping
 """
 SYNONYMS = {word: line.split()[0] for line in _SYNONYMS.split("\n") for word in line.split()[1:]}
 
@@ -88,6 +97,12 @@ COMPOUNDS = {
     "fp32": "float 32",
     "bf16": "bfloat 16",
     "fc": "fully connected",
+    "multigpu": "multi gpu",
+    "multioutput": "multi output",
+    "multidimensional": "multi dimensional",
+    "convnet": "cnn",
+    "minibatch": "mini batch",
+    "acc": "accuracy",
     "dtype": "data type",
     "datatype": "data type",
 }

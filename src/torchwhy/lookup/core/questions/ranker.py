@@ -56,7 +56,7 @@ class Ranker:
     def _two_words(self, word: str) -> list[str]:
         """The terms of "padlayer", which are those of "pad layer"."""
         for cut in range(rules.COMPOUND_LETTERS, len(word) - rules.COMPOUND_LETTERS + 1):
-            if word[:cut] in self.numbers and self.known_terms(word[cut:]):
+            if self.known_terms(word[:cut]) and self.known_terms(word[cut:]):
                 return self._stems(word[:cut]) + self._stems(word[cut:])
         return []
 

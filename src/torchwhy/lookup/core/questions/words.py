@@ -9,6 +9,12 @@ _WORD = Pattern(r"[a-z]{1,2}[0-9]+(?![a-z0-9])|[0-9]d(?![a-z])|[a-z]+|[0-9]+|->"
 _NEGATION = Pattern(r"(?:ca|wo)?n't|\b(?:cannot|cant|wont|doesnt|dont|isnt)\b")
 # "pre-trained" is "pretrained".
 _PREFIX = Pattern(r"\b(pre|re|un|up|down|sub|auto)-(?=[a-z])")
+# And "drop out" is "dropout".
+_SPLIT_WORD = Pattern(
+    r"\b(back(?=[ -]prop)|pre(?= train)|auto(?= (?:enc|grad|cast))|soft(?=[ -]max)|drop(?=[ -]out)"
+    r"|over(?=[ -]fit)|check(?=[ -]point)|data(?=[ -]sets?\b)|tensor(?=[ -]board)"
+    r"|(?:up|down)(?= sampl)|hyper(?=[ -]param)|bi(?=[ -](?:direct|lstm)))[ -]"
+)
 # "Can't find my GPU" is "does not see it", and not "find the maximum".
 _NOT_FOUND = Pattern(r"(?:not|unable to) (?:find|found)")
 _FORWARD, _BACKWARD = ("to", "into", "->"), ("from",)
@@ -17,7 +23,8 @@ _FILLERS = ("a", "an", "the", "my", "i", "pytorch", "torch")
 
 def question_words(text: str) -> list[str]:
     text = _NEGATION.sub(" not", ascii_lower(text).replace("c++", "cpp"))
-    return _WORD.findall(_NOT_FOUND.sub("not detect", _PREFIX.sub(r"\1", text)))
+    text = _SPLIT_WORD.sub(r"\1", _PREFIX.sub(r"\1", text))
+    return _WORD.findall(_NOT_FOUND.sub("not detect", text))
 
 
 def regular_stem(word: str, endings: Sequence[str], stems: Container[str]) -> str:
