@@ -13,8 +13,7 @@ from pathlib import Path
 
 from benchmarks.forked_audit import Job, audit_all
 from torchwhy.pages.answers import read_answers
-from torchwhy.pages.model import Snippet
-from torchwhy.pages.sections import allows
+from torchwhy.pages.model import Snippet, allows
 from torchwhy.releases import CURRENT
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -24,7 +23,8 @@ def job_for(snippet: Snippet) -> Job:
     files = {step.options.file: step.code for step in snippet.lineage if step.is_file}
     code = "\n".join(step.code for step in snippet.lineage if not step.is_file)
     name = f"{snippet.path.stem}:{snippet.line}"
-    return Job(name=name, command=["snippet.py"], files={**files, "snippet.py": code})
+    data = [str(path) for step in snippet.lineage for path in step.data]
+    return Job(name=name, command=["snippet.py"], files={**files, "snippet.py": code}, data=data)
 
 
 def sound_snippets() -> list[Snippet]:

@@ -11,6 +11,7 @@ import json
 import os
 import random
 import runpy
+import shutil
 import signal
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 _SECONDS = 600
+_SLOW_IMPORTS = ("torchvision", "transformers.trainer", "lightning", "peft")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,8 @@ class Job:
     command: Sequence[str] = ("train.py",)
     # The files of a new folder to run it in, unless `folder` names one.
     files: dict[str, str] = field(default_factory=dict)
+    # The paths of other files to copy there.
+    data: Sequence[str] = ()
     folder: str = ""
     is_audited: bool = True
 
@@ -64,8 +68,12 @@ def audit_all(jobs: Sequence[Job]) -> Iterator[Outcome]:
 
 def _serve() -> None:
     jobs = [Job(**each) for each in json.load(sys.stdin)]
+    code = "".join(text for job in jobs for text in job.files.values())
     for name in ("torch._dynamo", "torchwhy.live.audit.auditor"):
         importlib.import_module(name)
+    for name in _SLOW_IMPORTS:
+        if name.partition(".")[0] in code:
+            importlib.import_module(name)
     for job in jobs:
         with tempfile.TemporaryDirectory() as folder:
             result = Path(folder, "outcome.json")
@@ -89,6 +97,8 @@ def _run(job: Job, folder: Path) -> Outcome:
     for name, text in job.files.items():
         (folder / "program" / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / "program" / name).write_text(text)
+    for path in job.data:
+        shutil.copy(path, folder / "program")
     os.chdir(job.folder or folder / "program")
     for stream, name in ((1, "printed"), (2, "errors")):
         os.dup2(os.open(folder / name, os.O_WRONLY | os.O_CREAT), stream)
@@ -103,7 +113,7 @@ def _run(job: Job, folder: Path) -> Outcome:
         add(optimizer, group)
         parameters.extend(optimizer.param_groups[-1]["params"])
 
-    torch.optim.Optimizer.add_param_group = add_and_keep  # type: ignore[method-assign,assignment]
+    torch.optim.Optimizer.add_param_group = add_and_keep
     outcome = Outcome(name=job.name)
     auditor = Auditor(outcome.findings.append, outcome.summary.update)
     if job.is_audited:

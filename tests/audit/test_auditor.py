@@ -27,6 +27,41 @@ for step in range(300):
 OTHERS = {
     "late evaluation": LATE.replace("EVALUATION", "with torch.no_grad(): model(x).argmax(1) == y"),
     "late eval mode": LATE.replace("EVALUATION", "model.eval()(x)"),
+    "decay by hand": """
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for step in range(30):
+    optimizer.zero_grad(); F.cross_entropy(model(x), y).backward(); optimizer.step()
+    optimizer.param_groups[0]["lr"] *= 0.1
+""",
+    "state joined by view": """
+gru = nn.GRU(8, 3, batch_first=True, bidirectional=True)
+gru(torch.randn(5, 7, 8))[1].view(5, -1)
+""",
+    "pooled over the batch": """
+class Net(nn.Linear):
+    def forward(self, h):
+        return (super().forward(h).softmax(dim=0) * h).sum(dim=1)
+Net(8, 1)(torch.randn(5, 7, 8))
+""",
+    "filtered to nothing": """
+state = model.state_dict()
+state.update({key: value for key, value in nn.Sequential(mlp()).state_dict().items() if key in state})
+model.load_state_dict(state)
+""",
+    "input by name": """
+class Net(nn.Sequential):
+    def forward(self, pixels):
+        return super().forward(pixels)
+model = Net(model)
+fit(model, lambda: F.cross_entropy(model(pixels=x), y))
+model.eval()(pixels=255 * x)
+""",
+    "from_pretrained": """
+from transformers import BertConfig, BertModel
+BertModel(BertConfig(vocab_size=9, hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8)).save_pretrained("bert")
+model = BertModel.from_pretrained("bert")
+fit(model, lambda: model(y[None])[1].square().mean())
+""",
     "ignored": "fit(model, lambda: F.nll_loss(model(x), y))  # torchwhy: ignore",
     "a check fails": """
 from torchwhy.live.audit.checks.nan import NotANumber
@@ -81,9 +116,21 @@ def test_a_mistake_is_found_at_the_readers_line_under(name, outcomes):
     assert wrong.state != outcomes[name].state  # so that hash can tell two results apart
 
 
-def test_an_evaluation_long_after_the_first_steps_is_watched(outcomes):
-    assert outcomes["late evaluation"].rules == ["no-eval"]
-    assert outcomes["late eval mode"].rules == ["no-train"]
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("late evaluation", "no-eval"),
+        ("late eval mode", "no-train"),
+        ("from_pretrained", "no-train"),
+        ("decay by hand", "schedule-too-steep"),
+        ("state joined by view", "view-for-transpose"),
+        ("pooled over the batch", "softmax-over-batch"),
+        ("filtered to nothing", "nothing-loaded"),
+        ("input by name", "input-scale-differs"),
+    ],
+)
+def test_a_mistake_is_found_in_another_form_than_its_sections(name, rule, outcomes):
+    assert (outcomes[name].error, outcomes[name].rules) == ("", [rule])
 
 
 def test_a_comment_silences_its_line(outcomes):

@@ -178,6 +178,13 @@ model.load_state_dict({"module." + key: value for key, value in state.items()}, 
 model.load_state_dict(state)
 model(x)
 """,
+    "state filled in place": """
+state = model.state_dict()
+for key, value in mlp().state_dict().items():
+    state[key].data.copy_(value)
+model.load_state_dict(state)
+model(x)
+""",
     "checkpointing, vmap and a gradient penalty": """
 from torch.utils.checkpoint import checkpoint
 model = nn.Sequential(nn.Linear(8, 8), nn.Tanh(), nn.Linear(8, 4))
@@ -220,6 +227,15 @@ step = torch.compile(lambda: optimizer.step(), backend="eager")
 for _ in range(6):
     optimizer.zero_grad(); loss(model(x)).backward(); step()
 print(torch._dynamo.utils.counters["stats"]["unique_graphs"])
+""",
+    "exported, traced and copied": """
+import pickle
+fit(model, lambda: F.cross_entropy(model(x), y), steps=3)
+model.eval()
+for strict in (False, True):
+    print(torch.export.export(model, (x,), strict=strict).graph)
+print(torch._dynamo.export(model)(x)[0].code, torch.fx.symbolic_trace(model).code)
+print(torch.equal(pickle.loads(pickle.dumps(model))(x), model(x)))
 """,
     "its own parameters()": """
 class Net(nn.Sequential):

@@ -68,8 +68,9 @@ class Auditor:
         for owner, name, after in (
             (torch.optim.Optimizer, "add_param_group", self._given_parameters),
             (module, "load_state_dict", self._loaded),
+            (module, "state_dict", self._state_taken),
             (module, "__setstate__", self._copied),
-            (module, "eval", self._expect_evaluation),
+            (module, "eval", self._put_in_eval_mode),
             (torch.utils.data.DataLoader, "__iter__", self._loader_started),
             (torch.amp.GradScaler, "scale", self._scaled),
             (schedulers.LRScheduler, "step", self._scheduler_stepped),
@@ -78,8 +79,6 @@ class Auditor:
             self._hooks.append(Hook(owner, name, self._guarded(after)))
         self._hooks.append(Hook(sys.modules["warnings"], "_showwarnmsg", before=self._warned))
         _compiled_code().around = self._around_compiled
-        if hasattr(sys.modules.get("torch._dynamo"), "OptimizedModule"):  # in a notebook
-            _compiled_code().wrap_modules()
         self._hook_steps(True)
         self._hook_modules(True)
 
@@ -231,7 +230,7 @@ class Auditor:
             if id(optimizer) not in self._partly_seen:
                 step = Step(optimizer, parameters, current_place(), watch.passes, has_closure)
                 self._checks.tell("step", step)
-            watch.passes = []
+            watch.end_step()
 
     def _expect_evaluation(self, *_: Any) -> None:
         """The next call of a trained model shows whether it is one, and then the hooks go again."""
@@ -270,8 +269,16 @@ class Auditor:
             self._program.loaded[layer] = None
         self._checks.tell("state_loaded", module, state_dict, assign)
 
+    def _state_taken(self, module: Any, *arguments: Any, **keywords: Any) -> None:
+        if not (arguments or keywords):  # or else it is a part of a larger module's
+            self._checks.tell("state_taken", module)
+
     def _copied(self, module: Any, *_: Any) -> None:
         self._program.loaded[module] = None
+
+    def _put_in_eval_mode(self, module: Any) -> None:
+        self._program.is_eval_readers[module] = current_place().is_direct
+        self._expect_evaluation()
 
     def _loader_started(self, loader: Any) -> None:
         self._program.batch_size = loader.batch_size

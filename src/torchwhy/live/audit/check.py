@@ -48,8 +48,8 @@ class Check:
     def after_backward(self, call: Call) -> None:
         pass
 
-    def gradient_read(self, parameter: Any, file: str) -> None:
-        """Code in a file of that name has read `parameter.grad`."""
+    def gradients_read(self, parameters: list[Any], is_clipping: bool) -> None:
+        """The program, or PyTorch's clipping, has read a `.grad`. The list grows as it goes on."""
 
     def step(self, step: Step) -> None:
         """All that happened since this optimizer's last step was watched."""
@@ -59,6 +59,9 @@ class Check:
 
     def scheduler_stepped(self, scheduler: Any) -> None:
         """This is called long after the first steps too."""
+
+    def state_taken(self, module: Any) -> None:
+        """`state_dict` has returned."""
 
     def state_loaded(self, module: Any, state: Any, assigns: bool) -> None:
         """`load_state_dict` has returned."""

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import os
+import functools
+import re
 from typing import Any, Callable
 
 from .dispatcher import Dispatcher
 from .events import Call, Pass
 from .function_mode import FunctionMode
-from .places import calling_frame, current_place
+from .places import current_place
 from .program import Program, unwrapped
 from .tensors import is_recording, tensors_in, torch
 
 _SPELLINGS = {"iadd": "add", "radd": "add", "isub": "sub", "rsub": "sub", "truediv": "div"}
-# In eval mode these take a faster path, which rounds differently, unless a function mode is on.
-_FAST_PATHS = ("MultiheadAttention", "TransformerEncoderLayer", "TransformerEncoder")
+# These make many calls, which no check needs.
+_HOUSEKEEPING = re.compile(
+    r"/torch/(optim/|utils/(data/|_foreach)|nn/(utils/clip_grad|modules/module)\.py)"
+    r"|/torchvision/transforms/"
+)
 
 
 class CloseWatch:
@@ -24,6 +28,8 @@ class CloseWatch:
         # The module for which the mode has been taken away, if any.
         self._fast_layer: Any = None
         self._backward: Call | None = None
+        # The file that is reading gradients, and the parameters that it has read.
+        self._reading: tuple[str, list[Any]] = ("", [])
         self.is_on = False
         # Those since the last step.
         self.passes: list[Pass] = []
@@ -40,7 +46,7 @@ class CloseWatch:
             self.forget_running()
             self._program.sources.clear()
             self._checks.tell("paused")
-            self.passes = []
+            self.end_step()
 
     def forget_running(self) -> None:
         """Ctrl-C leaves modules without telling their hooks."""
@@ -71,8 +77,7 @@ class CloseWatch:
             return
         program.running.append(module)
         self._checks.tell("layer_entered", module, arguments)
-        has_fast_path = isinstance(module, tuple(getattr(torch.nn, name) for name in _FAST_PATHS))
-        if has_fast_path and not module.training and self.stand_aside():
+        if not module.training and _has_fast_path(module) and self.stand_aside():
             self._fast_layer = module
 
     def leave(self, module: Any, result: Any) -> None:
@@ -108,10 +113,11 @@ class CloseWatch:
         self._checks.tell("pass_started", run, inner, given)
         return True
 
-    def _called(self, name: str, arguments: Any, keywords: Any, result: Any) -> None:
+    def _called(self, name: str, arguments: Any, keywords: Any, result: Any, file: str) -> None:
         if name == "grad" and len(arguments) == 1 and not keywords:
-            file = os.path.basename(calling_frame().f_code.co_filename)
-            self._checks.tell("gradient_read", arguments[0], file)
+            self._gradient_read(arguments[0], file)
+        elif _is_housekeeping(file):
+            return
         elif name == "backward":
             call, self._backward = self._backward, None
             if call:
@@ -119,12 +125,26 @@ class CloseWatch:
         elif not is_recording():
             with torch._C.DisableTorchFunction():
                 call = self._call(name, arguments, keywords)
-                call.result = next(tensors_in(result, 1), None)
-                for each in tensors_in(result, 1) if call.sources else ():
+                call.results = list(tensors_in(result, 1))
+                for each in call.results if call.sources else ():
                     self._program.sources[each] = call.sources
             self._checks.tell_call(call)
 
+    def _gradient_read(self, parameter: Any, file: str) -> None:
+        """One loop over the parameters is one event."""
+        if self._reading[0] == file:
+            self._reading[1].append(parameter)
+            return
+        self._reading = (file, [parameter])
+        is_clipping = file.endswith("clip_grad.py")
+        if is_clipping or not _is_housekeeping(file):
+            self._checks.tell("gradients_read", self._reading[1], is_clipping)
+
+    def end_step(self) -> None:
+        self.passes, self._reading = [], ("", [])
+
     def _before_backward(self, name: str, arguments: Any, keywords: Any) -> None:
+        self._reading = ("", [])
         with torch._C.DisableTorchFunction():
             call = self._call(name, arguments, keywords)
         if call.tensors and not is_recording():
@@ -140,3 +160,15 @@ class CloseWatch:
         for each in tensors:
             call.sources |= self._program.sources.get(each) or frozenset()
         return call
+
+
+@functools.lru_cache(None)
+def _is_housekeeping(file: str) -> bool:
+    return bool(_HOUSEKEEPING.search(file.replace("\\", "/")))
+
+
+def _has_fast_path(module: Any) -> bool:
+    """In eval mode these take a path that rounds differently, unless a function mode is on."""
+    nn = torch.nn
+    kinds = (nn.MultiheadAttention, nn.TransformerEncoderLayer, nn.TransformerEncoder)
+    return isinstance(module, kinds)

@@ -3,41 +3,43 @@
 from __future__ import annotations
 
 import functools
+import sys
 from typing import Any, Callable
 
-from ..hooks.hook import put_in_place
 from .function_mode import is_compiling
-from .tensors import torch
 
 # It gets the module or None, its arguments, and a function that makes the call.
 Around = Callable[[Any, Any, Callable[[], Any]], Any]
 
 
 class CompiledCode:
-    """This wraps what `torch.compile` returns. The wrappers stay, and later only pass calls on."""
+    """This wraps what Dynamo makes for `torch.compile` and `torch.export`.
+
+    The wrappers stay, and only pass calls on once `around` is None.
+    """
 
     def __init__(self) -> None:
         self.around: Around | None = None
-        self._has_wrapped_modules = False
-        original = torch.compile
+        self._is_installed = False
+        self.find_spec()
+        if not self._is_installed:
+            sys.meta_path.insert(0, self)
 
-        def compile(*arguments: Any, **keywords: Any) -> Any:
-            compiled = original(*arguments, **keywords)
-            if is_compiling() or self.around is None:
-                return compiled
-            if isinstance(compiled, torch.nn.Module):
-                self.wrap_modules()
-                return compiled
-            is_class = isinstance(compiled, type)
-            return compiled if is_class else self._wrapped(compiled, is_method=False)
+    def find_spec(self, *_: Any) -> None:
+        """This finds no module. It waits for the program to import Dynamo, which is slow."""
+        dynamo = sys.modules.get("torch._dynamo.eval_frame")
+        if self._is_installed or dynamo is None or not hasattr(dynamo, "OptimizeContext"):
+            return
+        self._is_installed = True
+        compile_one = dynamo.OptimizeContext.__call__
 
-        put_in_place(torch, "compile", compile)
+        def compile_and_wrap(context: Any, target: Any) -> Any:
+            compiled = compile_one(context, target)
+            is_function = type(compiled) is type(compile_and_wrap)
+            return self._wrapped(compiled, False) if is_function and self.around else compiled
 
-    def wrap_modules(self) -> None:
-        if not self._has_wrapped_modules:
-            self._has_wrapped_modules = True
-            owner = torch._dynamo.OptimizedModule
-            owner.__call__ = self._wrapped(owner.__call__, is_method=True)
+        dynamo.OptimizeContext.__call__ = compile_and_wrap
+        dynamo.OptimizedModule.__call__ = self._wrapped(dynamo.OptimizedModule.__call__, True)
 
     def _wrapped(self, function: Any, is_method: bool) -> Any:
         @functools.wraps(function)

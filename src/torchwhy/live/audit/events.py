@@ -49,10 +49,14 @@ class Call:
     keywords: dict[str, Any]
     # The plain tensors among its arguments.
     tensors: list[Any]
-    # The first tensor that it returned, if any.
-    result: Any = None
+    # The plain tensors that it returned.
+    results: list[Any] = field(default_factory=list)
     # The passes from whose results its arguments were computed.
     sources: frozenset[Pass] = field(default_factory=frozenset)
+
+    @property
+    def result(self) -> Any:
+        return self.results[0] if self.results else None
 
     @cached_property
     def place(self) -> Place:

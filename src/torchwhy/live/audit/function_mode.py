@@ -20,7 +20,7 @@ def is_compiling() -> bool:
 
 
 class FunctionMode:
-    """`before` and `after` get the function's name and arguments, and `after` also its result."""
+    """`before` is for `backward`. `after` also gets the result, and the file of the caller."""
 
     def __init__(self, before: Callable[..., None], after: Callable[..., None]) -> None:
         class Audit(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
@@ -37,7 +37,7 @@ class FunctionMode:
                     hide_our_frame(error)
                     raise
                 if name:
-                    after(name, arguments, keywords, result)
+                    after(name, arguments, keywords, result, sys._getframe(1).f_code.co_filename)
                 return result
 
         self._mode = Audit()

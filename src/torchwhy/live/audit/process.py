@@ -33,7 +33,7 @@ def audit_this_process(leave: Callable[[dict[str, Any], str], None]) -> None:
 
     def finish_after_fork(_: Any) -> None:
         """A process that `multiprocessing` has forked ends without `atexit`."""
-        util.Finalize(None, finish, exitpriority=0)
+        sys.modules["multiprocessing.util"].Finalize(None, finish, exitpriority=0)
 
     atexit.register(finish)
     if util := sys.modules.get("multiprocessing.util"):

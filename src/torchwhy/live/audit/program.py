@@ -22,6 +22,8 @@ class Program:
         self.stepped: set[int] = set()
         # The modules whose weights came from a checkpoint or a copy.
         self.loaded: Notes[None] = Notes()
+        # For a module: whether its last `eval()` was the reader's own, and not a library's.
+        self.is_eval_readers: Notes[bool] = Notes()
         # The modules that are running, the innermost last, and the pass that they belong to.
         self.running: list[Any] = []
         self.current: Pass | None = None

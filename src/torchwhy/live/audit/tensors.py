@@ -9,6 +9,7 @@ from typing import Any, Iterator
 torch: Any = sys.modules.get("torch")
 
 _MAX_ITEMS = 32
+_SAMPLE = 100_000
 
 
 def is_plain(value: Any) -> bool:
@@ -51,7 +52,10 @@ def is_nonzero(tensor: Any) -> bool:
 
 def fingerprint(parameter: Any) -> float:
     """This returns a number that changes when the parameter is trained."""
-    return float(parameter.detach().abs().sum(dtype=torch.float32))
+    values = parameter.detach()
+    # A sample of the rows, so that a large model needs neither time nor memory for it.
+    rows = values[:: max(1, values.numel() // _SAMPLE)] if values.dim() else values
+    return float(rows.abs().sum(dtype=torch.float32))
 
 
 def layers_of(module: Any) -> list[Any]:

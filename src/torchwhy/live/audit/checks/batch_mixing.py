@@ -19,6 +19,7 @@ VIEW_SWAPS_BATCH = Rule("view-for-transpose", "permute-vs-reshape#sequence-first
 BATCH_STATISTICS = Rule("batch-statistics", "predict-single-example#batch-statistics")
 
 _SOFTMAXES = ("softmax", "log_softmax")
+_RNNS = ("lstm", "gru", "rnn_tanh", "rnn_relu")
 _LOSSES = ("nll_loss", "cross_entropy", "kl_div")
 
 
@@ -41,35 +42,47 @@ class BatchMixing(Check):
     calls = (
         *_SOFTMAXES,
         *_LOSSES,
-        *("matmul", "bmm", "dropout", "view", "reshape", "mean", "std", "var", "sub"),
+        *_RNNS,
+        *("matmul", "bmm", "dropout", "unsqueeze", "mul", "sum", "view", "reshape", "mean", "sub"),
     )
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         # Tensors that are suspect, depending on where they go next.
         self._suspects: Notes[_Sighting] = Notes()
+        self._states: Notes[None] = Notes()
         # What waits for the shape of the pass's result.
         self._sequences: list[_Sequence] = []
-        self._centered: list[_Sighting] = []
+        self._pending: list[_Sighting] = []
 
     def called(self, call: Call) -> None:
         if not call.tensors or call.result is None:
             return
         given = call.tensors[0]
-        suspect = self._suspects.get(given)
+        operands = call.tensors if call.name == "mul" else [given]
+        suspect = next(filter(None, map(self._suspects.get, operands)), None)
         is_softmax = suspect is not None and suspect.rule is SOFTMAX_OVER_BATCH
         if call.name in _SOFTMAXES:
             self._softmax(call, given)
         elif call.name in ("view", "reshape"):
-            self._reshaped(call, list(given.shape), list(call.result.shape))
+            judge = self._joined_states if given in self._states else self._reshaped
+            judge(call, list(given.shape), list(call.result.shape))
+        elif call.name in _RNNS:
+            for state in call.results[1:]:
+                self._states[state] = None
         elif call.name == "mean":
             self._averaged(call, given)
         elif call.name == "sub":
             mean = self._suspects.get(call.tensors[-1])
             if mean and mean.rule is BATCH_STATISTICS and given.numel() > call.tensors[-1].numel():
-                self._centered.append(mean)
-        elif suspect and is_softmax and call.name == "dropout":
-            self._suspects[call.result] = suspect
+                self._pending.append(mean)
+        elif suspect and is_softmax and call.name in ("dropout", "unsqueeze", "mul"):
+            if call.result.shape[0] == given.shape[0]:
+                self._suspects[call.result] = suspect
+        elif suspect and is_softmax and call.name == "sum":
+            # A weighted sum runs over the dimension in which its weights add up to 1.
+            if call.argument(1, "dim") == 1 and self._starts_with_batch(given):
+                self._pending.append(suspect)
         elif suspect and is_softmax and call.name in ("matmul", "bmm") and given.dim() > 2:
             self.report(*suspect)  # this product takes dimension 0 as its batch
         elif suspect and is_softmax and call.name in _LOSSES:
@@ -87,6 +100,10 @@ class BatchMixing(Check):
         if self._is_batch(shape):
             self.report(*sighting)
 
+    def _starts_with_batch(self, tensor: Any) -> bool:
+        run = self.program.current
+        return run is not None and run.input_shape[:1] == tuple(tensor.shape[:1])
+
     def _is_batch(self, shape: list[int]) -> bool:
         """A DataLoader's batch size is first, and not second, here and in the model's input."""
         run, size = self.program.current, self.program.batch_size
@@ -102,6 +119,13 @@ class BatchMixing(Check):
                 VIEW_SWAPS_BATCH, call.place, f"{message} {why}"
             )
 
+    def _joined_states(self, call: Call, before: list[int], after: list[int]) -> None:
+        """An RNN's last state is (layers, batch, features), so a row cannot be one sample's."""
+        if len(before) == 3 and min(before[:2]) > 1 and after == [before[1], before[0] * before[2]]:
+            message = f"{call.name} turns an RNN's state {before} into {after}."
+            why = "The batch is in the middle, so each row gets the states of other samples."
+            self.report(VIEW_SWAPS_BATCH, call.place, f"{message} {why}")
+
     def _averaged(self, call: Call, given: Any) -> None:
         """A hand-written BatchNorm is sound while it trains, so only eval mode counts."""
         run, dim = self.program.current, call.argument(1, "dim", call.keywords.get("axis"))
@@ -109,7 +133,7 @@ class BatchMixing(Check):
         if not run or run.in_training_mode or given.dim() < 2 or 0 not in dims:
             return
         size = given.shape[0]
-        if size > 1 and run.input_shape[:1] == (size,) and self.program.batch_size == size:
+        if size > 1 and self._starts_with_batch(given) and self.program.batch_size == size:
             message = "In eval mode, this line takes a mean over the batch, which is subtracted."
             message = f"{message} {_effect(size)}"
             self._suspects[call.result] = _Sighting(BATCH_STATISTICS, call.place, message)
@@ -130,9 +154,9 @@ class BatchMixing(Check):
     def pass_ended(self, run: Pass, results: list[Any]) -> None:
         self.has_looked = True
         sequences, self._sequences = self._sequences, []
-        centered, self._centered = self._centered, []
-        for each in centered if run.output_shape[:1] == run.input_shape[:1] else ():
-            self.report(*each)
+        pending, self._pending = self._pending, []
+        for sighting in pending if run.output_shape[:1] == run.input_shape[:1] else ():
+            self.report(*sighting)
         for each in sequences:
             if self._runs_across_samples(each.shape, run):
                 seen = f"{each.name} got {list(each.shape)} and has batch_first=False"

@@ -6,8 +6,9 @@ from typing import Any
 
 from ..check import Check, Rule
 from ..events import Pass
+from ..notes import Notes
 from ..places import Place, current_place
-from ..tensors import is_plain, layers_of
+from ..tensors import fingerprint, is_plain, layers_of, own_parameters
 
 NOTHING_LOADED = Rule("nothing-loaded", "state-dict-wrapper-prefix#wrong-advice-pass-strictfalse")
 NOT_A_COPY = Rule("state-dict-not-copied", "early-stopping#not-a-copy")
@@ -22,6 +23,13 @@ class Checkpoints(Check):
         super().__init__(*arguments)
         # Each with the ids of its module's tensors.
         self._waiting: list[tuple[set[int], Rule, Place, str]] = []
+        # At a module's last `state_dict()`: the steps so far and, before any, its fingerprints.
+        self._taken: Notes[tuple[int, list[float] | None]] = Notes()
+
+    def state_taken(self, module: Any) -> None:
+        steps = self.program.steps
+        is_wanted = not steps and current_place().is_direct
+        self._taken[module] = (steps, _fingerprints(module) if is_wanted else None)
 
     def state_loaded(self, module: Any, state: Any, assigns: bool) -> None:
         place = current_place()
@@ -36,16 +44,18 @@ class Checkpoints(Check):
             return
         matched = [key for key in own if key in state]
         if not matched:
-            example = f"It has {next(iter(state))!r}" if len(state) else "It is empty"
+            example = f"Its first key is {next(iter(state))!r}" if state else "It is empty"
             message = f"Nothing was loaded, because no key of the checkpoint is in {name}."
-            message += f" {example}, and {name} has {next(iter(own))!r}."
+            message += f" {example}, and the model's first key is {next(iter(own))!r}."
             self._waiting.append((ids, NOTHING_LOADED, place, message))
         elif not assigns and all(_is_same_memory(own[key], state[key]) for key in matched):
+            # That is sound if the tensors were filled in place, as a distributed checkpoint's are.
             message = f"Nothing was loaded, because the dictionary holds {name}'s own tensors."
-            if self.program.steps:
+            steps, values = self._taken.get(module) or (self.program.steps, None)
+            if steps < self.program.steps:
                 why = "state_dict() makes no copy, so it followed the training."
                 self._waiting.append((ids, NOT_A_COPY, place, f"{message} {why}"))
-            else:
+            elif values == _fingerprints(module) and not steps:
                 why = "No key of a checkpoint replaced one of them."
                 self._waiting.append((ids, NOTHING_LOADED, place, f"{message} {why}"))
         else:
@@ -60,6 +70,11 @@ class Checkpoints(Check):
     def program_ended(self) -> None:
         while self._waiting:
             self.report(*self._waiting.pop()[1:])
+
+
+def _fingerprints(module: Any) -> list[float]:
+    parameters = (each for layer in layers_of(module) for each in own_parameters(layer))
+    return [fingerprint(each) for each in parameters if is_plain(each)]
 
 
 def _renames_keys(module: Any) -> bool:

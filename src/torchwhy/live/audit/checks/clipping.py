@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Sequence
 
 from ..check import Check, Rule
 from ..events import Call, Step
@@ -26,8 +26,8 @@ class _Event(NamedTuple):
     # `backward`, `unscale` or `clip`.
     kind: str
     place: Place
-    # The id of a parameter that was clipped, and whether it had a gradient.
-    parameter: int = 0
+    # The parameters that were clipped, and whether the first had a gradient.
+    parameters: Sequence[Any] = ()
     had_gradient: bool = False
 
 
@@ -38,7 +38,6 @@ class Clipping(Check):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._events: list[_Event] = []
-        self._clipped: list[set[int]] = []
         # For each optimizer: where its present step starts among the events, and its mistakes.
         self._starts: Notes[int] = Notes()
         self._mistakes: Notes[list[Rule | None]] = Notes()
@@ -49,18 +48,13 @@ class Clipping(Check):
     def called(self, call: Call) -> None:
         self._events.append(_Event("unscale", call.place))
 
-    def gradient_read(self, parameter: Any, file: str) -> None:
-        if file != "clip_grad.py":
-            return
-        last, place = self._events[-1] if self._events else None, current_place()
-        if not (last and last.kind == "clip" and last.place == place):
-            had_gradient = is_nonzero(gradient(parameter))
-            self._events.append(_Event("clip", place, len(self._clipped), had_gradient))
-            self._clipped.append(set())
-        self._clipped[-1].add(id(parameter))
+    def gradients_read(self, parameters: list[Any], is_clipping: bool) -> None:
+        if is_clipping:
+            had_gradient = is_nonzero(gradient(parameters[0]))
+            self._events.append(_Event("clip", current_place(), parameters, had_gradient))
 
     def paused(self) -> None:
-        self._events, self._clipped = [], []
+        self._events = []
         self._starts.clear()
 
     def step(self, step: Step) -> None:
@@ -68,9 +62,8 @@ class Clipping(Check):
         events = [
             each
             for each in self._events[self._starts.get(step.optimizer) or 0 :]
-            if each.kind != "clip" or own & self._clipped[each.parameter]
+            if each.kind != "clip" or not own.isdisjoint(map(id, each.parameters))
         ]
-        self._events.append(_Event("step", step.place))
         self._starts[step.optimizer] = len(self._events)
         kinds = [each.kind for each in events]
         if "clip" not in kinds or "backward" not in kinds:

@@ -9,12 +9,13 @@ from ..check import Check, Rule
 from ..events import Call, Step
 from ..notes import Notes
 from ..places import Place
-from ..tensors import gradient, is_nonzero, parameters_of
+from ..tensors import fingerprint, gradient, is_nonzero, is_plain, parameters_of
 
 NEVER_CLEARED = Rule("no-zero-grad", "why-zero-grad#the-fix-clear-once-per-update")
 CLEARED_BEFORE_STEP = Rule("zero-grad-before-step", "why-zero-grad#before-step")
 ACCUMULATION_CLEARED = Rule("accumulation-cleared", "gradient-accumulation#slips")
 NO_BACKWARD = Rule("no-backward", "weights-not-updating#no-backward")
+NO_STEP = Rule("no-step", "weights-not-updating#no-step")
 STALE_OPTIMIZER = Rule("stale-optimizer", "weights-not-updating#stale-optimizer")
 LOSS_CUT_OFF = Rule("loss-cut-off", "weights-not-updating#new-loss-tensor")
 ZERO_GRADIENT = Rule("zero-gradient", "weights-not-updating#zero-gradient")
@@ -53,6 +54,8 @@ class Gradients(Check):
         super().__init__(*arguments)
         self._logs: Notes[_Log] = Notes()
         self._is_gradient_read = False
+        # Until the first step: each backward's line, and a reached weight's fingerprint.
+        self._before_any_step: list[tuple[Place, float]] = []
 
     def before_backward(self, call: Call) -> None:
         for optimizer, _ in self.program.optimizers.items():
@@ -64,10 +67,21 @@ class Gradients(Check):
             parameters = parameters_of(optimizer)
             for last in log.backwards[-1:]:
                 last.has_gradient = _has_gradient(parameters)
-                last.has_reached = any(gradient(each) is not None for each in parameters)
+                reached = next((each for each in parameters if gradient(each) is not None), None)
+                last.has_reached = reached is not None
+                if is_plain(reached) and not self.program.steps:
+                    self._before_any_step.append((call.place, fingerprint(reached)))
 
-    def gradient_read(self, parameter: Any, file: str) -> None:
-        self._is_gradient_read |= file not in ("optimizer.py", "module.py", "clip_grad.py")
+    def program_ended(self) -> None:
+        """Until the end, a program may only be accumulating."""
+        seen, program = self._before_any_step, self.program
+        is_unchanged = len(seen) >= _STEPS and len(set(seen)) == 1
+        if is_unchanged and not (program.steps or program.uses_grad_scaler):
+            message = "backward() ran in a loop, but the optimizer's step() was never called."
+            self.report(NO_STEP, seen[0][0], f"{message} The weights did not change.")
+
+    def gradients_read(self, parameters: list[Any], is_clipping: bool) -> None:
+        self._is_gradient_read |= not is_clipping
 
     def paused(self) -> None:
         for _, log in self._logs.items():

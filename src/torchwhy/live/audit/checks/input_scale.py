@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 from ..check import Check, Rule
 from ..events import Model, Pass, Step
 from ..places import Place
+from ..tensors import tensors_in
 
 OTHER_SCALE = Rule("input-scale-differs", "constant-predictions#other-scale")
 
@@ -24,6 +26,10 @@ class _Values(NamedTuple):
     # The root of the mean square.
     size: float
 
+    @property
+    def spread(self) -> float:
+        return math.sqrt(max(self.size**2 - self.mean**2, 0))
+
     def __str__(self) -> str:
         return f"from {self.low:.3g} to {self.high:.3g}"
 
@@ -35,9 +41,15 @@ class InputScale(Check):
         super().__init__(*arguments)
         self._training: dict[Model, list[tuple[Pass, _Values]]] = {}
         self._others: dict[Place, list[tuple[Pass, _Values]]] = {}
+        self._measured: Pass | None = None
 
-    def pass_started(self, run: Pass, model: Any, given: Any) -> None:
-        if given is None or not given.is_floating_point() or given.numel() < _FEWEST_VALUES:
+    def layer_entered(self, layer: Any, arguments: tuple[Any, ...]) -> None:
+        """A hook does not see arguments given by name, so the first layer may have to show it."""
+        run, given = self.program.current, next(tensors_in(arguments), None)
+        if run is None or run is self._measured or given is None:
+            return
+        self._measured = run
+        if not given.is_floating_point() or given.numel() < _FEWEST_VALUES:
             return
         if given in self.program.sources:
             return  # it comes from a model, and changes as that learns
@@ -89,7 +101,7 @@ def _differ(one: _Values, other: _Values) -> bool:
 
 
 def _only_one_normalized(plain: _Values, other: _Values) -> bool:
-    """Noise also takes pixels under zero, but it leaves their mean where it was."""
+    """Normalizing lowers the mean of pixels and widens them. Noise or jitter does only one."""
     is_unit = 0 <= plain.low < 0.25 and 0.75 < plain.high <= 1
-    spread = max(plain.size**2 - plain.mean**2, 0) ** 0.5
-    return is_unit and other.low < -0.3 and plain.mean - other.mean > spread / 4
+    is_lower = other.low < -0.3 and plain.mean - other.mean > plain.spread / 4
+    return is_unit and is_lower and other.spread > 1.5 * plain.spread

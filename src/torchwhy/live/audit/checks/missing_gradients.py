@@ -74,7 +74,9 @@ class MissingGradients(Check):
             known.ran_without_grad |= not torch.is_grad_enabled()
 
     def called(self, call: Call) -> None:
-        if self._is_done or not call.tensors or call.tensors[0].grad_fn is None:
+        if self._is_done or not (call.sources or self.program.current):
+            return
+        if not (call.tensors and call.tensors[0].requires_grad):
             return
         if call.place.is_direct and call.place not in self._cuts:
             behind = set(map(id, leaves(call.tensors[0].grad_fn)))

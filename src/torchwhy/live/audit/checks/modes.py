@@ -27,6 +27,8 @@ class _Seen:
     # The kinds of layer in the model that depend on the mode, and are in the model's own mode.
     layers: str
     is_new: bool
+    # Whether a library left it in eval mode, as `from_pretrained` does, and the reader calls it.
+    is_left_in_eval: bool
     is_scored: bool = False
     is_compared: bool = False
 
@@ -41,6 +43,8 @@ class Modes(Check):
         super().__init__(*arguments)
         # The passes since the last step that had a gradient, of models that depend on the mode.
         self._passes: dict[Pass, _Seen] = {}
+        # Walking a model takes time, so training passes share the first one's result.
+        self._known: dict[tuple[Model, bool, int], tuple[list[str], bool]] = {}
         self._inputs: Notes[Pass] = Notes()
         # Several passes over one input are Monte Carlo dropout.
         self._sampled: set[Model] = set()
@@ -48,11 +52,16 @@ class Modes(Check):
 
     def pass_started(self, run: Pass, model: Any, given: Any) -> None:
         self.has_looked |= self.program.is_trained(run.model) and not run.is_for_training
-        layers = [each for each in layers_of(model) if _depends_on_mode(each)]
-        kinds = {type(each).__name__ for each in layers if each.training == model.training}
+        key = (run.model, model.training, len(self.program.loaded))
+        if key not in self._known or not run.is_for_training:
+            layers = layers_of(model)
+            alike = [x for x in layers if x.training == model.training and _depends_on_mode(x)]
+            kinds = sorted({type(each).__name__ for each in alike})
+            self._known[key] = (kinds, all(map(self.program.is_new, layers)))
+        kinds, is_new = self._known[key]
         if kinds:
-            is_new = all(map(self.program.is_new, layers_of(model)))
-            self._passes[run] = _Seen(some(sorted(kinds)), is_new)
+            is_left = run.place.is_direct and self.program.is_eval_readers.get(model) is False
+            self._passes[run] = _Seen(some(kinds), is_new, is_left)
         if type(given) is torch.Tensor and run.in_training_mode and not run.has_grad:
             last = self._inputs.get(given)
             if last and (last.model, last.place, last.steps_before) == (
@@ -99,6 +108,7 @@ class Modes(Check):
 
     def step(self, step: Step) -> None:
         own = set(map(id, step.parameters))
+        trainable = {id(each) for each in step.parameters if each.requires_grad}
         trained = [
             run
             for run in self._passes
@@ -107,8 +117,9 @@ class Modes(Check):
         for run in trained:
             seen = self._passes[run]
             is_all_eval = not any(x.in_training_mode for x in trained if x.model is run.model)
-            # Weights from a checkpoint are sometimes tuned in eval mode on purpose.
-            if is_all_eval and (seen.is_new or run.model in self._used_before):
+            # Weights from a checkpoint, or a frozen body, are often kept in eval mode on purpose.
+            is_unmeant = (seen.is_new or seen.is_left_in_eval) and run.model.parameters <= trainable
+            if is_all_eval and (is_unmeant or run.model in self._used_before):
                 message = f"{run.model.name} is trained in eval mode, so its {seen.layers} layers"
                 self.report(NO_TRAIN, run.place, f"{message} behave as in evaluation.")
         self._used_before.update(run.model for run in trained if run.in_training_mode)

@@ -54,7 +54,9 @@ class NotANumber(Check):
 
     def called(self, call: Call) -> None:
         result = call.result
-        if self._is_done or result is None or result.grad_fn is None or call.name in _HARMLESS:
+        if self._is_done or result is None or call.name in _HARMLESS:
+            return
+        if not (torch.is_grad_enabled() and result.requires_grad and result.grad_fn):
             return
         if len(self._forward) >= _MAX_RECORDS or not result.is_floating_point():
             return

@@ -30,6 +30,7 @@ class _Rates:
     scheduler: str = ""
     place: Place | None = None
     scheduler_steps: int = 0
+    is_reported: bool = False
 
 
 class Schedule(Check):
@@ -58,20 +59,20 @@ class Schedule(Check):
         rates.under_thousandth += rate < rates.peak / 999
         is_every_batch = rates.scheduler_steps >= rates.steps - 1
         low = rates.under_hundredth if is_every_batch else rates.under_thousandth
-        if rates.place and low >= _FEWEST_LOW_STEPS and low > rates.steps / 2:
+        if low >= _FEWEST_LOW_STEPS and low > rates.steps / 2 and not rates.is_reported:
+            rates.is_reported = True
             fall = (
                 f"The learning rate fell from {rates.peak:.2g} to {rate:.2g} in {rates.steps} steps"
             )
             message = f"{fall}, and was that small for most of them."
             if is_every_batch:
                 message += f" {rates.scheduler} is stepped after every batch."
-            self.report(EVERY_BATCH if is_every_batch else TOO_STEEP, rates.place, message)
-            rates.place = None
-            rates.scheduler_steps = -1
+            rule = EVERY_BATCH if is_every_batch else TOO_STEEP
+            self.report(rule, rates.place or current_place(), message)
 
     def scheduler_stepped(self, scheduler: Any) -> None:
         rates = self._rates.get(scheduler.optimizer)
-        if rates is None or rates.scheduler_steps < 0:
+        if rates is None:
             return  # a scheduler steps once when it is made
         if not rates.scheduler_steps:
             rates.place, rates.scheduler = current_place(), type(scheduler).__name__
