@@ -18,6 +18,7 @@ nav:
   - Guide:
       - manual/lookup.md
       - manual/your-program.md
+      - Finding silent mistakes: manual/audit.md
       - manual/scan.md
       - manual/doctor.md
       - manual/releases.md
