@@ -84,7 +84,7 @@ fit(model, loss, steps=60)
 model.eval()(x)
 model.train()
 fit(model, loss, steps=20)
-print(hasattr(nn.Module.eval, "__wrapped__"))
+print(hasattr(nn.Module.train, "__wrapped__"))
 """,
     "fails": "model(x); F.cross_entropy(model(x), y + 9)",
 }

@@ -17,9 +17,10 @@ from .compiled_code import CompiledCode
 from .dispatcher import Dispatcher
 from .events import Step
 from .function_mode import is_compiling
-from .places import calling_frame, current_place, is_ours
+from .method_hooks import MethodHooks
+from .places import current_place
 from .program import Program, unwrapped
-from .tensors import is_recording, layers_of, parameters_of, torch
+from .tensors import is_recording, parameters_of, torch
 
 OLDEST_TORCH = "2.3"
 FIRST_STEPS = 50
@@ -63,21 +64,9 @@ class Auditor:
         self._is_started = False
 
     def start(self) -> None:
-        module, schedulers = torch.nn.Module, torch.optim.lr_scheduler
         self._is_started = True
-        for owner, name, after in (
-            (torch.optim.Optimizer, "add_param_group", self._given_parameters),
-            (module, "load_state_dict", self._loaded),
-            (module, "state_dict", self._state_taken),
-            (module, "__setstate__", self._copied),
-            (module, "eval", self._put_in_eval_mode),
-            (torch.utils.data.DataLoader, "__iter__", self._loader_started),
-            (torch.amp.GradScaler, "scale", self._scaled),
-            (schedulers.LRScheduler, "step", self._scheduler_stepped),
-            (schedulers.ReduceLROnPlateau, "step", self._scheduler_stepped),
-        ):
-            self._hooks.append(Hook(owner, name, self._guarded(after)))
-        self._hooks.append(Hook(sys.modules["warnings"], "_showwarnmsg", before=self._warned))
+        methods = MethodHooks(self._program, self._checks, self._expect_evaluation)
+        self._hooks = methods.install(self._guarded)
         _compiled_code().around = self._around_compiled
         self._hook_steps(True)
         self._hook_modules(True)
@@ -232,7 +221,7 @@ class Auditor:
                 self._checks.tell("step", step)
             watch.end_step()
 
-    def _expect_evaluation(self, *_: Any) -> None:
+    def _expect_evaluation(self) -> None:
         """The next call of a trained model shows whether it is one, and then the hooks go again."""
         if False not in self._evaluations or self._steps_left or self._is_over():
             self._hook_modules(True)
@@ -258,50 +247,6 @@ class Auditor:
             if module is not None:
                 self._guarded(self._left)(module, given, result)
 
-    def _given_parameters(self, optimizer: Any, *_: Any, **__: Any) -> None:
-        self._program.optimizers.setdefault(optimizer, 0)
-        self._program.optimized.update(map(id, optimizer.param_groups[-1]["params"]))
-
-    def _loaded(
-        self, module: Any, state_dict: Any, strict: Any = True, assign: Any = False
-    ) -> None:
-        for layer in layers_of(module):
-            self._program.loaded[layer] = None
-        self._checks.tell("state_loaded", module, state_dict, assign)
-
-    def _state_taken(self, module: Any, *arguments: Any, **keywords: Any) -> None:
-        if not (arguments or keywords):  # or else it is a part of a larger module's
-            self._checks.tell("state_taken", module)
-
-    def _copied(self, module: Any, *_: Any) -> None:
-        self._program.loaded[module] = None
-
-    def _put_in_eval_mode(self, module: Any) -> None:
-        self._program.is_eval_readers[module] = current_place().is_direct
-        self._expect_evaluation()
-
-    def _loader_started(self, loader: Any) -> None:
-        self._program.batch_size = loader.batch_size
-        self._expect_evaluation()
-
-    def _scaled(self, scaler: Any, *_: Any, **__: Any) -> None:
-        self._program.uses_grad_scaler |= scaler.is_enabled()
-
-    def _scheduler_stepped(self, scheduler: Any, *_: Any, **__: Any) -> None:
-        self._checks.tell("scheduler_stepped", scheduler)
-
-    def _warned(self, warning: Any) -> None:
-        """A warning names the line that called PyTorch, which must not be one of ours."""
-        if is_ours(warning.filename):
-            frame: Any = calling_frame()
-            name = warning.filename
-            while frame.f_back and frame.f_code.co_filename != name:
-                frame = frame.f_back
-            while frame.f_back and _only_passes_on(frame):
-                frame = frame.f_back
-            warning.filename, warning.lineno = frame.f_code.co_filename, frame.f_lineno
-        self._checks.tell("warned", str(warning.message))
-
     def _summarize(self) -> None:
         checks = self._checks.checks
         self._on_summary(
@@ -321,11 +266,3 @@ def _has_closure(arguments: Any, keywords: Any) -> bool:
 
 def _is_in_backward() -> bool:
     return bool(torch._C._current_graph_task_id() != -1)
-
-
-def _only_passes_on(frame: Any) -> bool:
-    """Under a function mode, a function of PyTorch's calls the mode, which calls it again."""
-    handler = "handle_torch_function"
-    return is_ours(frame.f_code.co_filename) or any(
-        name == handler for name in (frame.f_code.co_name, *frame.f_code.co_names)
-    )

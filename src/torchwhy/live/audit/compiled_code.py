@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+from types import FunctionType
 from typing import Any, Callable
 
 from .function_mode import is_compiling
@@ -20,26 +21,36 @@ class CompiledCode:
 
     def __init__(self) -> None:
         self.around: Around | None = None
-        self._is_installed = False
+        # Each waits for a module to have been run as far as that name.
+        self._waiting: dict[tuple[str, str], Callable[[Any, str], None]] = {
+            ("torch._dynamo.eval_frame", "OptimizeContext"): self._wrap_compiler,
+            ("torch._dynamo.convert_frame", "fullgraph_capture"): self._wrap_function,
+            ("torch.export", "export"): self._wrap_function,
+        }
         self.find_spec()
-        if not self._is_installed:
-            sys.meta_path.insert(0, self)
+        sys.meta_path.insert(0, self)
 
     def find_spec(self, *_: Any) -> None:
-        """This finds no module. It waits for the program to import Dynamo, which is slow."""
-        dynamo = sys.modules.get("torch._dynamo.eval_frame")
-        if self._is_installed or dynamo is None or not hasattr(dynamo, "OptimizeContext"):
-            return
-        self._is_installed = True
+        """This finds no module. It sees the program import Dynamo, which we leave to it."""
+        for module, name in list(self._waiting):
+            is_there = name in getattr(sys.modules.get(module), "__dict__", ())
+            if is_there and (wrap := self._waiting.pop((module, name), None)):
+                wrap(sys.modules[module], name)
+
+    def _wrap_function(self, module: Any, name: str) -> None:
+        setattr(module, name, self._wrapped(getattr(module, name), is_method=False))
+
+    def _wrap_compiler(self, dynamo: Any, _: str) -> None:
         compile_one = dynamo.OptimizeContext.__call__
 
         def compile_and_wrap(context: Any, target: Any) -> Any:
             compiled = compile_one(context, target)
-            is_function = type(compiled) is type(compile_and_wrap)
-            return self._wrapped(compiled, False) if is_function and self.around else compiled
+            is_wanted = isinstance(compiled, FunctionType) and self.around
+            return self._wrapped(compiled, is_method=False) if is_wanted else compiled
 
         dynamo.OptimizeContext.__call__ = compile_and_wrap
-        dynamo.OptimizedModule.__call__ = self._wrapped(dynamo.OptimizedModule.__call__, True)
+        modules = dynamo.OptimizedModule
+        modules.__call__ = self._wrapped(modules.__call__, is_method=True)
 
     def _wrapped(self, function: Any, is_method: bool) -> Any:
         @functools.wraps(function)
