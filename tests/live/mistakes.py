@@ -334,6 +334,10 @@ def times(x, other):
     return x * other
 
 
+def squared_error(scores, y):
+    return (scores - y).square()
+
+
 def padded_attention():
     q, keep = torch.ones(3, 2, 5, 4), torch.ones(3, 5, dtype=torch.bool)
     return F.scaled_dot_product_attention(q, q, q, attn_mask=keep)
@@ -503,6 +507,7 @@ MISTAKES = {
     "predicted_one": (predicted_after_training, "received [1, 2]", None),
     "short_view": (lambda: epoch(lambda x: x.view(4, 2)), "This batch has 1 sample(s)", batches.SHORT_BATCH),
     "short_sum": (lambda: epoch(lambda x: x + torch.ones(4, 2), rows=7), "This batch has 3 sample(s)", batches.SHORT_BATCH),
+    "short_labels": (lambda: epoch(lambda x: F.binary_cross_entropy(x, torch.ones(4, 2))), "This batch has 1 sample(s)", batches.SHORT_BATCH),
     "short_state": (lambda: epoch(lambda x: nn.GRU(2, 3)(x[None], torch.ones(1, 4, 3))[0]), "This batch has 1 sample(s)", batches.SHORT_BATCH),
     "unsliced_mask": (lambda: Masked()(torch.ones(2, 5, 5)), "self.bias is a causal mask for 8 positions, and this sequence has 5.", broadcasting.UNSLICED),
     "small_mask": (lambda: Masked()(torch.ones(2, 9, 9)), "or make a larger mask.", indices.SEQUENCE_TOO_LONG),
@@ -512,6 +517,7 @@ MISTAKES = {
     "square_not_causal": (lambda: times(torch.ones(2, 5, 5), torch.ones(8, 8)), "other is [8, 8]", None),
     "no_head_dimension": (lambda: times(torch.ones(2, 5, 4, 8), torch.ones(5, 8)), "but other[:, None, :] does.", broadcasting.MISSING_DIMENSION),
     "token_labels": (lambda: times(torch.ones(2, 5, 9), torch.ones(2, 5).long()), "other is [2, 5] int64", None),
+    "float_targets": (lambda: squared_error(torch.ones(8, 3), torch.ones(8)), "y is [8] float32", None),
     "padding_mask": (padded_attention, "but keep[:, None, None, :] does.", broadcasting.PADDING_MASK),
     "residual": (lambda: Residual()(torch.ones(2, 4, 7, 7)), "nn.Conv2d(4, 8, 1, stride=2)", None),
     "cache": (cached, "A cache grows along its positions: use dim=2.", broadcasting.WRONG_CAT_DIM),

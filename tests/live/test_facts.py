@@ -47,7 +47,7 @@ def test_a_fact_that_could_be_chance_settles_no_cause(seen):
     "name",
     [
         *("evaluated_one", "predicted_one", "smaller_image", "square_not_causal", "token_labels"),
-        *("unpadded", "patches", "attention_layout", "logged_sum", "left_alone"),
+        *("unpadded", "patches", "attention_layout", "logged_sum", "left_alone", "float_targets"),
     ],
 )
 def test_a_mistake_that_only_looks_like_a_known_one_settles_no_cause(seen, name):

@@ -17,6 +17,7 @@ LAST_BATCH_OF_ONE = explained_at(
 )
 BATCHES_OF_ONE = explained_at("batchnorm-single-value#training-at-batch-size-1")
 SHORT_BATCH = explained_at(
+    "bce-target-shape#fixed-batch",
     "broadcast-size-mismatch#last-batch",
     "reshape-invalid-size#it-fails-at-the-end-of-an-epoch-the-last-batch-is-short",
     "rnn-hidden-size#what-goes-wrong",
@@ -25,6 +26,7 @@ SHORT_BATCH = explained_at(
 _RESHAPE = re.compile(r"shape '\[([-\d, ]+)\]' is invalid for input of size (\d+)")
 _TWO_SIZES = re.compile(
     r"tensor a \((\d+)\) must match the size of tensor b \((\d+)\) at non-singleton dimension 0"
+    r"|arget size \(torch.Size\(\[(\d+).*input size \(torch.Size\(\[(\d+)"
     r"|Expected hidden\S* size \(\d+, (\d+), \d+\), got .\d+, (\d+),"
 )
 

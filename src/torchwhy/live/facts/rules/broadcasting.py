@@ -24,6 +24,7 @@ _CAUSAL = re.compile(r"tril|triu|causal", re.IGNORECASE)
 _POSITIONS = re.compile(
     r"(?<![a-z])(pos(ition\w*|emb\w*|enc\w*)?|w?pe|cos|sin|freqs?|rope)(?![a-z])"
 )
+_LABELS = re.compile(r"label|target|truth|(?<![a-z])(yb?|gt|true)(?![a-z])", re.IGNORECASE)
 _CACHE = re.compile(r"cache|past", re.IGNORECASE)
 
 
@@ -100,7 +101,8 @@ def _missing_dimension(failure: Failure, name: str, tensor: Any, other: list[int
     own = shape(tensor)
     # A loss has another remedy, and so have labels that are compared with scores.
     is_mask = "mask" in name.lower() and len(own) == 2
-    may_be_labels = "int" in dtype(tensor) and not (is_mask or "len" in name.lower())
+    is_integer = "int" in dtype(tensor) and not (is_mask or "len" in name.lower())
+    may_be_labels = is_integer or _LABELS.search(name)
     if len(own) >= len(other) or may_be_labels or failure.frames[-1].library == "torch":
         return None
     places = [
