@@ -21,7 +21,7 @@ _ROUNDS = 12
 _STEPS = 10
 
 
-class Transformer(nn.Module):
+class Transformer(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
         super().__init__()
         layer = nn.TransformerEncoderLayer(width, 4, 4 * width, batch_first=True)

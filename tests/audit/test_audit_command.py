@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support import DIAGNOSIS, torchwhy, write
-from training_programs import START
+from training_programs import FRAMEWORKS, START
 
 BROADCAST = "model = mlp(1)\nfit(model, lambda: F.mse_loss(model(x), y.float()))"
 LINE = START.count("\n") + 2
@@ -53,6 +53,14 @@ def test_with_no_finding_it_says_what_it_checked_and_explains_a_failure_as_run_d
     assert "watched 12 optimizer steps" in said
     assert "found no mistake. It checked: what each loss is given;" in said
     assert "no chance to check: the shapes in losses and metrics; when gradients" in said
+
+
+def test_a_program_that_imports_the_compiler_later_is_compiled_once():
+    code = START + FRAMEWORKS["compiled"].replace("MISTAKE", ".softmax(1)")
+    done = torchwhy("audit", write("train.py", code))
+    assert (done.returncode, done.stdout) == (0, "1\n"), done.stderr
+    assert "was given probabilities" in done.stderr
+    assert "cannot see inside compiled code" in done.stderr
 
 
 @pytest.mark.linux

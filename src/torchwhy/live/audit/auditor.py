@@ -11,7 +11,6 @@ import sys
 import threading
 from typing import Any, Callable
 
-from ..hooks.hook import Hook
 from .close_watch import CloseWatch
 from .compiled_code import CompiledCode
 from .dispatcher import Dispatcher
@@ -59,8 +58,7 @@ class Auditor:
         self._evaluations: set[bool] = set()
         self._counts = {"steps": 0, "passes": 0, "evaluation_passes": 0}
         self._module_hooks: list[Any] = []
-        self._step_hooks: list[Any] = []
-        self._hooks: list[Hook] = []
+        self._hooks: list[Any] = []
         self._is_started = False
 
     def start(self) -> None:
@@ -68,14 +66,17 @@ class Auditor:
         methods = MethodHooks(self._program, self._checks, self._expect_evaluation)
         self._hooks = methods.install(self._guarded)
         _compiled_code().around = self._around_compiled
-        self._hook_steps(True)
+        steps = sys.modules["torch.optim.optimizer"]
+        self._hooks += [
+            steps.register_optimizer_step_pre_hook(self._guarded(self._before_step)),
+            steps.register_optimizer_step_post_hook(self._guarded(self._after_step)),
+        ]
         self._hook_modules(True)
 
     def stop(self) -> None:
         """This takes the audit out of the program."""
         self._is_started = False
         _compiled_code().around = None
-        self._hook_steps(False)
         self._hook_modules(False)
         for hook in self._hooks:
             hook.remove()
@@ -120,16 +121,6 @@ class Auditor:
             ]
         while self._module_hooks and not is_wanted:
             self._module_hooks.pop().remove()
-
-    def _hook_steps(self, is_wanted: bool) -> None:
-        hooks = sys.modules["torch.optim.optimizer"]
-        if is_wanted and not self._step_hooks:
-            self._step_hooks = [
-                hooks.register_optimizer_step_pre_hook(self._guarded(self._before_step)),
-                hooks.register_optimizer_step_post_hook(self._guarded(self._after_step)),
-            ]
-        while self._step_hooks and not is_wanted:
-            self._step_hooks.pop().remove()
 
     def _entered(self, module: Any, arguments: tuple[Any, ...]) -> None:
         if self._watch.is_inside_a_call or is_recording() or _is_in_backward():
@@ -232,9 +223,9 @@ class Auditor:
         self._program.has_compiled_code = True
         if module is not None and self._module_hooks:
             self._guarded(self._entered)(module, given)
-        had_modules, had_steps = bool(self._module_hooks), bool(self._step_hooks)
+        # The step's hooks stay: older releases compile a step again whenever its hooks change.
+        had_modules = bool(self._module_hooks)
         self._hook_modules(False)
-        self._hook_steps(False)
         was_listening, result = self._watch.stand_aside(), None
         try:
             result = call()
@@ -243,7 +234,6 @@ class Auditor:
             if was_listening:
                 self._watch.come_back()
             self._hook_modules(had_modules and self._is_started)
-            self._hook_steps(had_steps and self._is_started)
             if module is not None:
                 self._guarded(self._left)(module, given, result)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 from types import FunctionType
@@ -21,9 +22,11 @@ class CompiledCode:
 
     def __init__(self) -> None:
         self.around: Around | None = None
+        self._is_inside = False
         # Each waits for a module to have been run as far as that name.
         self._waiting: dict[tuple[str, str], Callable[[Any, str], None]] = {
             ("torch._dynamo.eval_frame", "OptimizeContext"): self._wrap_compiler,
+            ("torch._dynamo.eval_frame", "skip_code"): self._hide_wrappers,
             ("torch._dynamo.convert_frame", "fullgraph_capture"): self._wrap_function,
             ("torch.export", "export"): self._wrap_function,
         }
@@ -35,7 +38,8 @@ class CompiledCode:
         for module, name in list(self._waiting):
             is_there = name in getattr(sys.modules.get(module), "__dict__", ())
             if is_there and (wrap := self._waiting.pop((module, name), None)):
-                wrap(sys.modules[module], name)
+                with contextlib.suppress(Exception):  # our failure must not fail an import
+                    wrap(sys.modules[module], name)
 
     def _wrap_function(self, module: Any, name: str) -> None:
         setattr(module, name, self._wrapped(getattr(module, name), is_method=False))
@@ -52,13 +56,21 @@ class CompiledCode:
         modules = dynamo.OptimizedModule
         modules.__call__ = self._wrapped(modules.__call__, is_method=True)
 
+    def _hide_wrappers(self, dynamo: Any, _: str) -> None:
+        """Compiled code may call a wrapper, and Dynamo would then compile that too."""
+        dynamo.skip_code(self._wrapped(lambda: None, is_method=False).__code__)
+
     def _wrapped(self, function: Any, is_method: bool) -> Any:
         @functools.wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Any:
-            if is_compiling() or self.around is None:
+            if self._is_inside or is_compiling() or self.around is None:
                 return function(*arguments, **keywords)
             module = arguments[0] if is_method else None
             given = (*arguments[is_method:], *keywords.values())
-            return self.around(module, given, lambda: function(*arguments, **keywords))
+            self._is_inside = True
+            try:
+                return self.around(module, given, lambda: function(*arguments, **keywords))
+            finally:
+                self._is_inside = False
 
         return call
