@@ -193,3 +193,12 @@ def test_input_past_the_limit_is_refused():
 def test_lookup_never_crashes_or_stalls(text):
     explain("load the index")
     assert seconds(text) < 1
+
+
+def test_a_library_that_pytorch_lacks_and_no_page_names_gets_related_pages():
+    error = "ImportError: libpython3.7m.so.1.0: cannot open shared object file"
+    frame = 'Traceback (most recent call last):\n  File "/site-packages/{}/__init__.py", line 8\n'
+    found = explain(frame.format("torch") + error)
+    assert found.outcome == "related"
+    assert "import-shared-library" in [match.slug for match in found.matches]
+    assert explain(frame.format("gi") + error).outcome == "none"

@@ -70,8 +70,12 @@ class _Matcher:
         return [self._partial_hit(self._index.wording(number), words) for number in others]
 
     def _whole_hit(self, wording: IndexedWording, weight: int, found: Occurrence) -> Hit | None:
-        if not self._meets_conditions(wording, found) or self._is_anothers(wording):
+        if self._is_anothers(wording):
             return None
+        if not self._meets_conditions(wording, found):
+            # PyTorch itself lacks a library that no page names. The pages on others may help.
+            is_related = self._origin.is_everyday and self._origin.library == "torch"
+            return Hit(wording=wording, score=1, is_sure=False) if is_related else None
         is_tail = weight < rules.SHORT_WEIGHT and self._is_inside_a_clause(wording, found)
         if is_tail and not self._origin.shows_pytorch:
             return None
