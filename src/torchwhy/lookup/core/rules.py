@@ -329,9 +329,9 @@ DIRECTION_BONUS = 13
 DIRECTION_REACH = 2
 # An answer has this score, and this lead over the next page.
 ANSWER_SCORE = 55
-ANSWER_LEAD = 16
+ANSWER_LEAD = 22
 # A question that is nearly in a page's own words has this score, and needs half of that lead.
-HIGH_SCORE = 85
+HIGH_SCORE = 100
 # Pages are related if the best has this score, and they have this share of it.
 RELATED_SCORE = 33
 RELATED_TO_BEST_PERCENT = 62
@@ -345,7 +345,7 @@ CODE_PERCENT = 30
 HALF_WEIGHT_PERCENT = 150
 # An answer has this score, and this lead over the next page.
 POST_ANSWER_SCORE = 100
-POST_ANSWER_LEAD = 25
+POST_ANSWER_LEAD = 32
 POST_RELATED_SCORE = 50
 # A post may ask about something else than the error that it quotes, if another page has this score.
 # The words of a log alone, such as a model's chat above a traceback, stay under it.
