@@ -25,7 +25,6 @@ ANSWERED_BY = {
     # Both show this mistake.
     "float-loss-target-dtype#which-losses-mind-and-why-some-fail-at-backward": "#what-goes-wrong",
     "class-target-not-long#integer-features": "op-needs-float",
-    "features-from-a-layer#backward-hook": "inplace-modified-for-backward",
 }
 # These mistakes stand in for a library or a folder. This is what a real log has beside them.
 REAL_FRAMES = {
