@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -91,8 +92,12 @@ def scale(folder: Path) -> None:
     report("largest answer page, gzipped, KB", size / 1000, 16, "")
 
 
+def audit(folder: Path) -> None:
+    subprocess.run([sys.executable, "-m", "benchmarks.audit_cost"], check=True)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (snippets, libtorch, scale)}
+    parts = {part.__name__: part for part in (snippets, libtorch, scale, audit)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     chosen = parser.parse_args().parts or list(parts)

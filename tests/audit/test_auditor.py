@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, write
 from training_programs import FRAMEWORKS, SOUND, START
 
-from benchmarks.forked_audit import Job, audit_all
+from benchmarks.forked_audit import Job
 
 HOOKS = """
 from torch.nn.modules import module
@@ -86,17 +86,23 @@ model.train()
 fit(model, loss, steps=20)
 print(hasattr(nn.Module.train, "__wrapped__"))
 """,
-    "fails": "model(x); F.cross_entropy(model(x), y + 9)",
+    "fails": """
+import traceback
+try:
+    F.cross_entropy(model(x), y + 9)
+except IndexError:
+    print(traceback.format_exc())
+""",
 }
 
 
 @pytest.fixture(scope="module")
-def outcomes():
+def outcomes(audited):
     wrong = {f"{k}, wrong": v.replace("MISTAKE", ".softmax(1)") for k, v in FRAMEWORKS.items()}
     programs = SOUND | OTHERS | wrong
     jobs = [Job(name=name, files={"train.py": START + code}) for name, code in programs.items()]
     jobs += [replace(j, name=f"{j.name}, plain", is_audited=False) for j in jobs if j.name in SOUND]
-    return {outcome.name: outcome for outcome in audit_all(jobs)}
+    return audited(jobs)
 
 
 @pytest.mark.parametrize("name", SOUND)
@@ -151,8 +157,8 @@ def test_it_takes_itself_out(outcomes):
 
 
 def test_a_traceback_has_no_frame_of_the_audit(outcomes):
-    assert "IndexError: Target" in outcomes["fails"].error
-    assert "live/audit" not in outcomes["fails"].error
+    assert "IndexError: Target" in outcomes["fails"].printed
+    assert "live/audit" not in outcomes["fails"].printed
 
 
 def test_it_works_on_simulated_cuda(tmp_path, sim_inputs, simulator):

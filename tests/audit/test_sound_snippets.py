@@ -1,13 +1,12 @@
 """The answers' sound code is many small programs, by many hands, that must raise no alarm."""
 
 from benchmarks.audit import job_for, sound_snippets
-from benchmarks.forked_audit import audit_all
 
 # These are slow to start, and `python -m benchmarks.audit snippets` takes them too.
 SLOW = ("compile", "export", "distributed", "multiprocessing", "num_workers", "matplotlib")
 
 
-def test_no_sound_snippet_that_trains_has_a_finding():
+def test_no_sound_snippet_that_trains_has_a_finding(audited):
     jobs = [job_for(snippet) for snippet in sound_snippets()]
     codes = {job.name: "".join(job.files.values()) for job in jobs}
     chosen = [
@@ -15,7 +14,7 @@ def test_no_sound_snippet_that_trains_has_a_finding():
         for job in jobs
         if ".backward(" in codes[job.name] and not any(word in codes[job.name] for word in SLOW)
     ]
-    outcomes = list(audit_all(chosen))
+    outcomes = audited(chosen).values()
     assert len(outcomes) > 300
     assert [each.name for each in outcomes if each.error or each.summary["failures"]] == []
     found = {(each.name.partition(":")[0], rule) for each in outcomes for rule in each.rules}

@@ -7,7 +7,6 @@ import pytest
 from support import ROOT
 
 from benchmarks.audit import job_for
-from benchmarks.forked_audit import audit_all
 from torchwhy.live.audit.check import Rule
 from torchwhy.live.audit.checks import CHECKS
 from torchwhy.pages.answers import read_answers
@@ -28,13 +27,13 @@ def example(name, snippet):
 
 
 @pytest.fixture(scope="module")
-def outcomes():
+def outcomes(audited):
     sections = {f"{a.slug}#{each.anchor}": each for a in read_answers(ROOT) for each in a.sections}
     jobs = []
     for rule in RULES:
         edit = next(each for each in sections[rule.section].snippets if each.edit)
         jobs += [example(rule.name, edit.edit.mistake), example(f"{rule.name}, mended", edit)]
-    return {outcome.name: outcome for outcome in audit_all(jobs)}
+    return audited(jobs)
 
 
 def test_each_rule_has_its_own_name():
