@@ -63,6 +63,20 @@ def test_a_program_that_imports_the_compiler_later_is_compiled_once():
     assert "cannot see inside compiled code" in done.stderr
 
 
+def test_a_model_that_the_program_drops_is_freed():
+    code = """
+import gc, weakref
+def trial():
+    net = mlp(); o = torch.optim.SGD(net.parameters(), 0.1)
+    for _ in range(3):
+        o.zero_grad(); F.cross_entropy(net(x), y).backward(); nn.utils.clip_grad_norm_(net.parameters(), 1); o.step()
+    return weakref.ref(net[0].weight)
+refs = [trial() for _ in range(5)]
+gc.collect(); print([r() is None for r in refs])
+"""
+    assert torchwhy("audit", write("train.py", START + code)).stdout == f"{[True] * 5}\n"
+
+
 @pytest.mark.linux
 def test_ranks_report_a_mistake_once():
     done = torchwhy("audit", "--", sys.executable, write("train.py", RANKS))

@@ -62,6 +62,15 @@ BertModel(BertConfig(vocab_size=9, hidden_size=8, num_hidden_layers=1, num_atten
 model = BertModel.from_pretrained("bert")
 fit(model, lambda: model(y[None])[1].square().mean())
 """,
+    "nan after an inf mask": """
+model = nn.Linear(8, 16)
+mask = torch.full((16, 16), -torch.inf).triu(1)
+def loss():
+    scores = model(x) + mask
+    weights = scores.softmax(1)
+    return (weights - 1).sqrt().mean()  # the NaN is here
+fit(model, loss, steps=1)
+""",
     "ignored": "fit(model, lambda: F.nll_loss(model(x), y))  # torchwhy: ignore",
     "a check fails": """
 from torchwhy.live.audit.checks.nan import NotANumber
@@ -137,6 +146,11 @@ def test_a_mistake_is_found_at_the_readers_line_under(name, outcomes):
 )
 def test_a_mistake_is_found_in_another_form_than_its_sections(name, rule, outcomes):
     assert (outcomes[name].error, outcomes[name].rules) == ("", [rule])
+
+
+def test_an_infinity_that_softmax_removes_is_not_blamed_for_a_later_nan(outcomes):
+    (finding,) = outcomes["nan after an inf mask"].findings
+    assert finding["message"].endswith("comes from sqrt.")
 
 
 def test_a_comment_silences_its_line(outcomes):

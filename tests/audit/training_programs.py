@@ -250,4 +250,220 @@ for _ in range(2):
     for a, b in data:
         fit(model, lambda: F.cross_entropy(model(a), b), steps=1)
 """,
+    "weighted l1_loss": """
+w = torch.rand(16, 4)
+fit(model, lambda: F.l1_loss(model(x), x[:, :4], weight=w))
+print(F.l1_loss(model(x), x[:, :4], weight=(w > 0.5).float()).item())
+""",
+    "float32 copy of a frozen weight": """
+import resource
+peak = lambda: resource.getrusage(0).ru_maxrss // 1024
+head = nn.Linear(2048, 32768, bias=False, device="meta", dtype=torch.bfloat16).to_empty(device="cpu")
+head.requires_grad_(False).weight.zero_()
+body, before = nn.Linear(8, 2048, dtype=torch.bfloat16), peak()
+head(body(x[:1].bfloat16()))
+assert peak() - before < 200
+""",
+    "swap": """
+torch.__future__.set_swap_module_params_on_conversion(True)
+class Net(nn.Linear):
+    def __init__(self):
+        super().__init__(8, 4); self.register_buffer("center", torch.zeros(4))
+model = Net()
+def loss():
+    z = model(x); model.center.lerp_(z.detach().mean(0), 0.1)
+    return F.cross_entropy(z, y)
+fit(model, loss, steps=3)
+model.load_state_dict(copy.deepcopy(model.state_dict())); model.double()
+""",
+    "warning filter by module": r"""
+import warnings
+warnings.simplefilter("error")
+warnings.filterwarnings("ignore", module=r"torch\.")
+model = nn.Conv1d(1, 1, 2, padding="same")
+fit(model, lambda: model(x[:, None]).square().mean())
+""",
+    "dummy rand input": """
+fit(model, lambda: F.cross_entropy(model(x), y))
+model.eval()
+with torch.no_grad():
+    model(torch.rand(16, 8))  # a warm-up, for timing or export
+""",
+    "diffusion sampler": """
+model = nn.Sequential(nn.Linear(8, 16), nn.SiLU(), nn.Linear(16, 8))
+fit(model, lambda: F.mse_loss(model(x + (torch.randn(16, 1) * 1.2 - 1.2).exp() * torch.randn(16, 8)), x))
+with torch.no_grad():
+    z = 80 * torch.randn(16, 8)
+    for _ in range(10):
+        z = z + 0.3 * (model.eval()(z) - z)
+""",
+    "lr finder": """
+optimizer = torch.optim.SGD(model.parameters(), lr=1e-5)
+def step(rate):
+    optimizer.param_groups[0]["lr"] = rate
+    optimizer.zero_grad(); F.cross_entropy(model(x), y).backward(); optimizer.step()
+saved = copy.deepcopy(model.state_dict())
+for rate in torch.logspace(-5, 0.3, 30).tolist():
+    step(rate)
+model.load_state_dict(saved)
+for _ in range(60):
+    step(1e-3)
+""",
+    "one over t": """
+optimizer = torch.optim.SGD(model.parameters(), lr=1.0)
+scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda t: 1 / (1 + t))
+for _ in range(220):
+    optimizer.zero_grad(); F.cross_entropy(model(x), y).backward(); optimizer.step(); scheduler.step()
+""",
+    "linear probe": """
+fit(model, lambda: F.mse_loss(model(x), x[:, :4]), steps=60)
+model.eval().requires_grad_(False)
+model[3].requires_grad_(True)
+fit(model, lambda: F.cross_entropy(model(x), y), parameters=model[3].parameters())
+""",
+    "reptile": """
+model = nn.Linear(8, 4)
+meta = torch.optim.Adam(model.parameters())
+for _ in range(5):
+    clone = copy.deepcopy(model)
+    fit(clone, lambda: F.cross_entropy(clone(x), y), steps=3)
+    for p, q in zip(model.parameters(), clone.parameters()):
+        p.grad = p.data - q.data
+    meta.step()
+""",
+    "master weights": """
+model = nn.Linear(8, 4).bfloat16()
+masters = [p.detach().float().requires_grad_() for p in model.parameters()]
+optimizer = torch.optim.Adam(masters, 0.01)
+for _ in range(6):
+    model.zero_grad()
+    F.cross_entropy(model(x.bfloat16()), y).backward()
+    for m, p in zip(masters, model.parameters()):
+        m.grad = p.grad.float()
+    optimizer.step()
+    for m, p in zip(masters, model.parameters()):
+        p.data.copy_(m)
+""",
+    "discriminator starts later": """
+maker, critic = mlp(8), mlp(1)
+first, second = torch.optim.Adam(maker.parameters()), torch.optim.Adam(critic.parameters())
+for i in range(20):
+    factor = float(i >= 10)  # as VQGAN's disc_start
+    fake = maker(x)
+    first.zero_grad(); (F.mse_loss(fake, x) - factor * critic(fake).mean()).backward(); first.step()
+    second.zero_grad()
+    (factor * (F.softplus(critic(fake.detach())) + F.softplus(-critic(x))).mean()).backward()
+    second.step()
+""",
+    "vq-vae with ema codebook": """
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.encoder, self.codes, self.decoder = nn.Linear(8, 4), nn.Embedding(6, 4), nn.Linear(4, 8)
+    def forward(self, x):
+        z = self.encoder(x)
+        nearest = torch.cdist(z, self.codes.weight).argmin(1)
+        q = self.codes(nearest)
+        self.codes.weight.data[nearest] = 0.99 * q.data + 0.01 * z.data
+        return F.mse_loss(self.decoder(z + (q - z).detach()), x) + F.mse_loss(z, q.detach())
+model = Net()
+fit(model, lambda: model(x))
+""",
+    "second loss starts later": """
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.body, self.head, self.extra = mlp(8), nn.Linear(8, 4), nn.Linear(8, 8)
+    def forward(self, x):
+        h = self.body(x)
+        return self.head(h), self.extra(h)
+model, steps = Net(), iter(range(40))
+def loss():
+    scores, rebuilt = model(x)
+    return F.cross_entropy(scores, y) + (F.mse_loss(rebuilt, x) if next(steps) >= 20 else 0)
+fit(model, loss, steps=40)
+""",
+    "norm logged after step": """
+optimizer = torch.optim.Adam(model.parameters())
+for _ in range(5):
+    optimizer.zero_grad(); F.cross_entropy(model(x), y).backward(); optimizer.step()
+    norm = nn.utils.clip_grad_norm_(model.parameters(), float("inf"))
+""",
+    "auc loss": """
+model = mlp(1)
+def loss():
+    good, bad = model(x[:8]).squeeze(1), model(x[8:]).squeeze(1)
+    return F.softplus(bad.unsqueeze(1) - good).mean()
+fit(model, loss)
+""",
+    "listnet": """
+model, relevance = mlp(1), torch.randn(16, 1)  # the rows are one query's documents
+fit(model, lambda: F.kl_div(model(x).log_softmax(0), relevance.softmax(0), reduction="sum"))
+""",
+    "centered weights": """
+class BitLinear(nn.Linear):
+    def forward(self, x):
+        return F.linear(x, self.weight - self.weight.mean(), self.bias)
+model = nn.Sequential(BitLinear(8, 16), nn.Linear(16, 4))
+for a, b in DataLoader(TensorDataset(x, y), batch_size=16):
+    fit(model, lambda: F.cross_entropy(model(a), b), steps=3)
+    with torch.no_grad():
+        model.eval()(a)
+""",
+    "mc dropout by a flag": """
+class Net(nn.Linear):
+    sampling = True
+    def forward(self, x):
+        return super().forward(F.dropout(x, 0.2, training=self.training or self.sampling))
+model = Net(8, 4)
+fit(model, lambda: F.cross_entropy(model(x), y))
+with torch.no_grad():
+    torch.stack([model.eval()(x) for _ in range(5)]).std(0)
+""",
+    "mc dropout over a loader": """
+model = nn.Sequential(nn.Dropout(0.2), nn.Linear(8, 4))
+fit(model, lambda: F.cross_entropy(model(x), y))
+with torch.no_grad():
+    runs = [torch.cat([model(a) for a in DataLoader(x, batch_size=8)]) for _ in range(5)]
+    print(torch.stack(runs).mean(0).argmax(1) == y)
+""",
+    "saliency with an unused optimizer": """
+optimizer = torch.optim.Adam(model.parameters())  # made to resume from, under --eval
+model.eval()
+for row in x[:4]:
+    row = row[None].clone().requires_grad_()
+    model(row).max().backward()
+    print(row.grad)
+""",
+    "fedavg in place": """
+state = model.state_dict()
+for _ in range(2):
+    client = copy.deepcopy(model)
+    fit(client, lambda: F.cross_entropy(client(x), y), steps=3)
+    for key, value in client.state_dict().items():
+        state[key].copy_(value)
+    model.load_state_dict(state)
+""",
+    "hard examples by numpy": """
+def loss():
+    with torch.no_grad():
+        losses = F.cross_entropy(model(x), y, reduction="none")
+    hard = losses.numpy().argsort()[-8:].copy()
+    return F.cross_entropy(model(x[hard]), y[hard])
+fit(model, loss)
+""",
+    "dropout off on purpose": """
+model = nn.Sequential(nn.Linear(8, 8), nn.Dropout(0.1), nn.Linear(8, 4))
+model.eval()  # PPO and DPO need the same log-probabilities twice
+fit(model, lambda: F.cross_entropy(model(x), y))
+""",
+    "keys renamed on loading": """
+class Net(nn.Linear):
+    def _load_from_state_dict(self, state, prefix, *rest):
+        state[prefix + "weight"], state[prefix + "bias"] = state.pop("gamma"), state.pop("beta")
+        super()._load_from_state_dict(state, prefix, *rest)
+model = Net(8, 4)
+model.load_state_dict({"gamma": torch.ones(4, 8), "beta": torch.ones(4)})
+model(x)
+""",
 }

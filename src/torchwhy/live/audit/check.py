@@ -48,8 +48,8 @@ class Check:
     def after_backward(self, call: Call) -> None:
         pass
 
-    def gradients_read(self, parameters: list[Any], is_clipping: bool) -> None:
-        """The program, or PyTorch's clipping, has read a `.grad`. The list grows as it goes on."""
+    def gradients_read(self, first: Any, ids: set[int], is_clipping: bool) -> None:
+        """The program or PyTorch's clipping reads `.grad`. `ids` grows as it reads more."""
 
     def step(self, step: Step) -> None:
         """All that happened since this optimizer's last step was watched."""

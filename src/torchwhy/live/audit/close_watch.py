@@ -28,8 +28,8 @@ class CloseWatch:
         # The module for which the mode has been taken away, if any.
         self._fast_layer: Any = None
         self._backward: Call | None = None
-        # The file that is reading gradients, and the parameters that it has read.
-        self._reading: tuple[str, list[Any]] = ("", [])
+        # The file that is reading gradients, and the ids of the parameters that it has read.
+        self._reading: tuple[str, set[int]] = ("", set())
         self.is_on = False
         # Those since the last step.
         self.passes: list[Pass] = []
@@ -128,23 +128,25 @@ class CloseWatch:
                 call.results = list(tensors_in(result, 1))
                 for each in call.results if call.sources else ():
                     self._program.sources[each] = call.sources
+            for run in call.sources:
+                run.is_used = True
             self._checks.tell_call(call)
 
     def _gradient_read(self, parameter: Any, file: str) -> None:
         """One loop over the parameters is one event."""
         if self._reading[0] == file:
-            self._reading[1].append(parameter)
+            self._reading[1].add(id(parameter))
             return
-        self._reading = (file, [parameter])
+        self._reading = (file, {id(parameter)})
         is_clipping = file.endswith("clip_grad.py")
         if is_clipping or not _is_housekeeping(file):
-            self._checks.tell("gradients_read", self._reading[1], is_clipping)
+            self._checks.tell("gradients_read", parameter, self._reading[1], is_clipping)
 
     def end_step(self) -> None:
-        self.passes, self._reading = [], ("", [])
+        self.passes, self._reading = [], ("", set())
 
     def _before_backward(self, name: str, arguments: Any, keywords: Any) -> None:
-        self._reading = ("", [])
+        self._reading = ("", set())
         with torch._C.DisableTorchFunction():
             call = self._call(name, arguments, keywords)
         if call.tensors and not is_recording():

@@ -31,6 +31,8 @@ class Pass:
     # The shape of its first argument and of its first result. Each is empty if that is no tensor.
     input_shape: tuple[int, ...]
     output_shape: tuple[int, ...] = ()
+    # Whether anything was computed from its result.
+    is_used: bool = False
     # Whether its result went into a loss on which `backward()` was called.
     is_trained_on: bool = False
 

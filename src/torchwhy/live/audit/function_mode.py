@@ -6,6 +6,7 @@ import sys
 from typing import Any, Callable
 
 from ..hooks.hook import hide_our_frame
+from .passing_on import as_called_from, caller_and_keywords
 from .tensors import torch
 
 # These say nothing that a check needs, and programs call them all the time.
@@ -27,17 +28,20 @@ class FunctionMode:
             def __torch_function__(
                 self, function: Any, types: Any, arguments: Any = (), keywords: Any = None
             ) -> Any:
-                keywords = keywords or {}
-                name = "" if is_compiling() else _name_of(function)
+                if is_compiling():
+                    return function(*arguments, **keywords or {})
+                name = _name_of(function)
+                caller, keywords = caller_and_keywords(function, arguments, keywords or {})
                 if name == "backward":
                     before(name, arguments, keywords)
                 try:
-                    result = function(*arguments, **keywords)
+                    result = as_called_from(caller)(function, arguments, keywords)
                 except BaseException as error:
                     hide_our_frame(error)
+                    hide_our_frame(error)  # and the one that stands for the caller
                     raise
                 if name:
-                    after(name, arguments, keywords, result, sys._getframe(1).f_code.co_filename)
+                    after(name, arguments, keywords, result, caller.f_code.co_filename)
                 return result
 
         self._mode = Audit()

@@ -7,7 +7,8 @@ from typing import Any, Callable
 
 from ..hooks.hook import Hook
 from .dispatcher import Dispatcher
-from .places import calling_frame, current_place, is_ours
+from .notes import Notes
+from .places import current_place, is_ours
 from .program import Program
 from .tensors import layers_of, torch
 
@@ -34,6 +35,7 @@ class MethodHooks:
             (schedulers.ReduceLROnPlateau, "step", self._scheduler_stepped),
         )
         hooks = [Hook(owner, name, guard(after)) for owner, name, after in methods]
+        hooks.append(Hook(torch.utils, "swap_tensors", before=self._swapping))
         return [*hooks, Hook(sys.modules["warnings"], "_showwarnmsg", before=self._warned)]
 
     def _given_parameters(self, optimizer: Any, *_: Any, **__: Any) -> None:
@@ -74,19 +76,10 @@ class MethodHooks:
     def _warned(self, warning: Any) -> None:
         """A warning names the line that called PyTorch, which must not be one of ours."""
         if is_ours(warning.filename):
-            frame: Any = calling_frame()
-            name = warning.filename
-            while frame.f_back and frame.f_code.co_filename != name:
-                frame = frame.f_back
-            while frame.f_back and _only_passes_on(frame):
-                frame = frame.f_back
-            warning.filename, warning.lineno = frame.f_code.co_filename, frame.f_lineno
+            warning.filename, warning.lineno, _ = current_place()
         self._checks.tell("warned", str(warning.message))
 
-
-def _only_passes_on(frame: Any) -> bool:
-    """Under a function mode, a function of PyTorch's calls the mode, which calls it again."""
-    handler = "handle_torch_function"
-    return is_ours(frame.f_code.co_filename) or any(
-        name == handler for name in (frame.f_code.co_name, *frame.f_code.co_names)
-    )
+    def _swapping(self, *tensors: Any) -> None:
+        """PyTorch refuses to swap a tensor that has a weak reference."""
+        for each in tensors:
+            Notes.forget_everywhere(each)

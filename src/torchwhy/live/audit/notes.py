@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -11,8 +11,16 @@ T = TypeVar("T")
 class Notes(Generic[T]):
     """A dictionary by identity, since `==` on tensors computes a tensor."""
 
+    _all: ClassVar[weakref.WeakSet[Notes[Any]]] = weakref.WeakSet()
+
     def __init__(self) -> None:
         self._entries: dict[int, tuple[weakref.ref[Any], T]] = {}
+        self._all.add(self)
+
+    @classmethod
+    def forget_everywhere(cls, key: Any) -> None:
+        for each in list(cls._all):
+            each.forget(key)
 
     def __len__(self) -> int:
         return len(self._entries)

@@ -52,11 +52,3 @@ def current_place() -> Place:
             in_library = Place(path, frame.f_lineno, is_direct=False)
         frame = frame.f_back
     return in_library or Place("", 0, is_direct=False)
-
-
-def calling_frame() -> FrameType:
-    """This returns the innermost frame that is not ours."""
-    frame = sys._getframe(1)
-    while frame.f_back and is_ours(frame.f_code.co_filename):
-        frame = frame.f_back
-    return frame

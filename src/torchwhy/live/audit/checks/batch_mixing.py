@@ -92,8 +92,8 @@ class BatchMixing(Check):
         dim, shape = call.argument(1, "dim"), list(given.shape)
         if len(shape) < 2 or shape[0] < 2 or dim not in (0, -len(shape)):
             return
-        if len(shape) == 2 and shape[0] == shape[1]:
-            return  # a table of pairs, as in CLIP, is normalized both ways
+        if len(shape) == 2 and shape[1] in (1, shape[0]):
+            return  # a column ranks its rows, and a table of pairs is normalized both ways
         message = f"{call.name} runs over dimension 0 of {shape}, which is the batch."
         sighting = _Sighting(SOFTMAX_OVER_BATCH, call.place, f"{message} {_effect(shape[0])}")
         self._suspects[call.result] = sighting
@@ -132,6 +132,8 @@ class BatchMixing(Check):
         dims = dim if isinstance(dim, (tuple, list)) else [dim or 0]
         if not run or run.in_training_mode or given.dim() < 2 or 0 not in dims:
             return
+        if type(given) is not torch.Tensor:
+            return  # a weight
         size = given.shape[0]
         if size > 1 and self._starts_with_batch(given) and self.program.batch_size == size:
             message = "In eval mode, this line takes a mean over the batch, which is subtracted."
@@ -160,8 +162,9 @@ class BatchMixing(Check):
         for each in sequences:
             if self._runs_across_samples(each.shape, run):
                 seen = f"{each.name} got {list(each.shape)} and has batch_first=False"
-                message = f"{seen}, so it takes the {each.shape[0]} samples as one sequence."
-                self.report(NOT_BATCH_FIRST, each.place, f"{message} They affect each other.")
+                message = f"{seen}, so it takes dimension 0 as one sequence."
+                effect = f"If those {each.shape[0]} are your samples, they affect each other."
+                self.report(NOT_BATCH_FIRST, each.place, f"{message} {effect}")
 
     def _runs_across_samples(self, shape: tuple[int, ...], run: Pass) -> bool:
         steps, batch = shape[:2]

@@ -67,11 +67,9 @@ class Broadcasting(Check):
     def _is_meant(self, call: Call, first: Any, second: Any) -> bool:
         longer = max(first, second, key=lambda each: each.dim())
         is_one_tensor = first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr()
-        sources = self.program.sources
+        models = [{x.model for x in self.program.sources.get(t) or ()} for t in (first, second)]
         # The scores of two groups, or of one group twice, as in a ranking loss.
-        are_both_scores = sources.get(first) == sources.get(second) and (
-            first.requires_grad == second.requires_grad
-        )
+        are_both_scores = models[0] == models[1] and first.requires_grad == second.requires_grad
         is_spelled_out = self._widened.get(longer) == call.place and "None" in call.place.code
         is_spelled_out |= self._widened.get(longer) == call.place and call.name in ("add", "mul")
         return bool(is_one_tensor or are_both_scores or is_spelled_out)

@@ -52,7 +52,7 @@ class Checkpoints(Check):
             # That is sound if the tensors were filled in place, as a distributed checkpoint's are.
             message = f"Nothing was loaded, because the dictionary holds {name}'s own tensors."
             steps, values = self._taken.get(module) or (self.program.steps, None)
-            if steps < self.program.steps:
+            if steps < self.program.steps and ids & self.program.stepped:
                 why = "state_dict() makes no copy, so it followed the training."
                 self._waiting.append((ids, NOT_A_COPY, place, f"{message} {why}"))
             elif values == _fingerprints(module) and not steps:
@@ -78,7 +78,10 @@ def _fingerprints(module: Any) -> list[float]:
 
 
 def _renames_keys(module: Any) -> bool:
-    return bool(module._load_state_dict_pre_hooks)
+    loader = type(module)._load_from_state_dict.__module__
+    return bool(module._load_state_dict_pre_hooks) or not loader.startswith(
+        ("torch.", "torchvision.")
+    )
 
 
 def _is_same_memory(own: Any, given: Any) -> bool:

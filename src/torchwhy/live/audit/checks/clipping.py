@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Sequence
+import math
+import sys
+import traceback
+from typing import Any, Iterable, NamedTuple
 
 from ..check import Check, Rule
 from ..events import Call, Step
@@ -26,8 +29,8 @@ class _Event(NamedTuple):
     # `backward`, `unscale` or `clip`.
     kind: str
     place: Place
-    # The parameters that were clipped, and whether the first had a gradient.
-    parameters: Sequence[Any] = ()
+    # The ids of the parameters that were clipped, and whether the first had a gradient.
+    parameters: Iterable[int] = ()
     had_gradient: bool = False
 
 
@@ -48,10 +51,9 @@ class Clipping(Check):
     def called(self, call: Call) -> None:
         self._events.append(_Event("unscale", call.place))
 
-    def gradients_read(self, parameters: list[Any], is_clipping: bool) -> None:
-        if is_clipping:
-            had_gradient = is_nonzero(gradient(parameters[0]))
-            self._events.append(_Event("clip", current_place(), parameters, had_gradient))
+    def gradients_read(self, first: Any, ids: set[int], is_clipping: bool) -> None:
+        if is_clipping and not _only_measures():
+            self._events.append(_Event("clip", current_place(), ids, is_nonzero(gradient(first))))
 
     def paused(self) -> None:
         self._events = []
@@ -62,7 +64,7 @@ class Clipping(Check):
         events = [
             each
             for each in self._events[self._starts.get(step.optimizer) or 0 :]
-            if each.kind != "clip" or not own.isdisjoint(map(id, each.parameters))
+            if each.kind != "clip" or not own.isdisjoint(each.parameters)
         ]
         self._starts[step.optimizer] = len(self._events)
         kinds = [each.kind for each in events]
@@ -79,3 +81,10 @@ class Clipping(Check):
         mistakes.append(rule)
         if rule and mistakes[-_STEPS:] == [rule] * _STEPS:
             self.report(rule, events[at].place, _MESSAGES[rule].format(step.name))
+
+
+def _only_measures() -> bool:
+    """`clip_grad_norm_(parameters, inf)` is a common way to get the norm for a log."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    clip = next((each for each in frames if each.f_code.co_name == "clip_grad_norm_"), None)
+    return clip is not None and clip.f_locals.get("max_norm") == math.inf

@@ -27,9 +27,12 @@ _STEPS = 3
 @dataclass
 class _Backward:
     place: Place
+    versions_before: dict[int, int]
     # Whether the optimizer's parameters had a gradient that is not zero, before it and after it.
     had_gradient: bool
     has_gradient: bool = False
+    # Whether it added to a `.grad` that was there. A program may assign the gradients itself.
+    has_added: bool = False
     # Whether any of them has a `.grad` after it.
     has_reached: bool = False
 
@@ -59,7 +62,8 @@ class Gradients(Check):
 
     def before_backward(self, call: Call) -> None:
         for optimizer, _ in self.program.optimizers.items():
-            backward = _Backward(call.place, _has_gradient(parameters_of(optimizer)))
+            parameters = parameters_of(optimizer)
+            backward = _Backward(call.place, _versions(parameters), _has_gradient(parameters))
             self._logs.setdefault(optimizer, _Log()).backwards.append(backward)
 
     def after_backward(self, call: Call) -> None:
@@ -67,9 +71,12 @@ class Gradients(Check):
             parameters = parameters_of(optimizer)
             for last in log.backwards[-1:]:
                 last.has_gradient = _has_gradient(parameters)
+                now = _versions(parameters) if last.versions_before else {}
+                last.has_added = any(now.get(k, v) != v for k, v in last.versions_before.items())
                 reached = next((each for each in parameters if gradient(each) is not None), None)
                 last.has_reached = reached is not None
-                if is_plain(reached) and not self.program.steps:
+                is_training = all(run.in_training_mode for run in call.sources)
+                if is_plain(reached) and is_training and not self.program.steps:
                     self._before_any_step.append((call.place, fingerprint(reached)))
 
     def program_ended(self) -> None:
@@ -80,7 +87,7 @@ class Gradients(Check):
             message = "backward() ran in a loop, but the optimizer's step() was never called."
             self.report(NO_STEP, seen[0][0], f"{message} The weights did not change.")
 
-    def gradients_read(self, parameters: list[Any], is_clipping: bool) -> None:
+    def gradients_read(self, first: Any, ids: set[int], is_clipping: bool) -> None:
         self._is_gradient_read |= not is_clipping
 
     def paused(self) -> None:
@@ -107,7 +114,8 @@ class Gradients(Check):
 
     def _with_gradient(self, step: Step, log: _Log) -> tuple[Rule | None, str]:
         backwards = log.backwards
-        if log.had_gradient and backwards and all(each.had_gradient for each in backwards):
+        is_added = any(each.has_added for each in backwards)
+        if log.had_gradient and is_added and all(each.had_gradient for each in backwards):
             message = f"{step.name} used gradients that still held those of the step before."
             return NEVER_CLEARED, f"{message} Nothing cleared them in between."
         is_one_loop = len(backwards) > 1 and len({each.place for each in backwards}) == 1
@@ -132,6 +140,8 @@ class Gradients(Check):
             why = f"They were cleared after backward() at {last.place}."
             return CLEARED_BEFORE_STEP, f"{nothing}. {why}"
         if last.has_reached:
+            if len(self._logs) > 1:
+                return None, ""  # its part of the loss may have the weight 0 for now
             return ZERO_GRADIENT, f"Every gradient that {step.name} used was exactly zero."
         trainable = {id(each) for each in step.parameters if each.requires_grad}
         models = [each.model for each in step.passes]
@@ -147,3 +157,8 @@ class Gradients(Check):
 
 def _has_gradient(parameters: list[Any]) -> bool:
     return any(is_nonzero(gradient(each)) for each in reversed(parameters))
+
+
+def _versions(parameters: list[Any]) -> dict[int, int]:
+    """PyTorch counts the changes in place of each tensor."""
+    return {id(each): each._version for each in map(gradient, parameters) if each is not None}

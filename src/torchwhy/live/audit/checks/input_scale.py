@@ -41,6 +41,8 @@ class InputScale(Check):
         super().__init__(*arguments)
         self._training: dict[Model, list[tuple[Pass, _Values]]] = {}
         self._others: dict[Place, list[tuple[Pass, _Values]]] = {}
+        # The lines that give a model its own results, as a diffusion sampler does.
+        self._fed_back: set[Place] = set()
         self._measured: Pass | None = None
 
     def layer_entered(self, layer: Any, arguments: tuple[Any, ...]) -> None:
@@ -52,6 +54,7 @@ class InputScale(Check):
         if not given.is_floating_point() or given.numel() < _FEWEST_VALUES:
             return
         if given in self.program.sources:
+            self._fed_back.add(run.place)
             return  # it comes from a model, and changes as that learns
         if run.is_for_training:
             batches = self._training.setdefault(run.model, [])
@@ -77,6 +80,8 @@ class InputScale(Check):
             known = [values for run, values in self._training.get(model, []) if run.is_trained_on]
             if len(known) < _FEWEST_BATCHES or any(run.is_trained_on for run, _ in batches):
                 continue
+            if place in self._fed_back or not any(run.is_used for run, _ in batches):
+                continue  # such as a random input, for timing
             self.has_looked = True
             if all(_differ(one, other) for one in known for _, other in batches):
                 message = f"{model.name} is evaluated on values {batches[0][1]}"

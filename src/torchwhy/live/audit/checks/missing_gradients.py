@@ -10,7 +10,7 @@ from ..check import Check, Rule
 from ..events import Call, Step
 from ..notes import Notes
 from ..places import Place, current_place, is_readers
-from ..tensors import gradient, leaves, own_parameters, torch
+from ..tensors import fingerprint, gradient, is_plain, leaves, own_parameters, torch
 
 NO_GRADIENT = Rule("no-gradient", "weights-not-updating#detached")
 
@@ -37,6 +37,8 @@ class _Layer:
     # Whether it has random weights, and the reader's own code calls it.
     is_readers: bool
     ran_without_grad: bool = False
+    # Those of its first parameter. A program may update it by hand, as a VQ-VAE's codebook.
+    fingerprints: set[float] = field(default_factory=set)
     # The numbers of the steps before which it ran.
     steps: set[int] = field(default_factory=set)
 
@@ -83,9 +85,11 @@ class MissingGradients(Check):
             self._cuts[call.place] = (_CUTS[call.name], behind)
 
     def after_backward(self, call: Call) -> None:
-        for layer, _ in () if self._is_done else self._of_module.items():
+        for layer, known in () if self._is_done else self._of_module.items():
             own = own_parameters(layer)
             self._reached.update(id(each) for each in own if gradient(each) is not None)
+            if known.parameters.isdisjoint(self._reached):
+                known.fingerprints.update(fingerprint(each) for each in own[:1] if is_plain(each))
 
     def step(self, step: Step) -> None:
         if self._is_done:
@@ -111,18 +115,16 @@ class MissingGradients(Check):
         left = [
             each
             for each in self._layers
-            if len(each.steps) >= _FEWEST_STEPS
+            if len(each.steps) >= _FEWEST_STEPS and len(each.fingerprints) < 2
             if each.parameters <= self.program.stepped and not each.parameters & self._reached
         ]
         for place, (how, behind) in self._cuts.items():
             if cut := [each for each in left if each.parameters & behind]:
                 left = [each for each in left if not each.parameters & behind]
                 self._say(place, cut, f"{how} on this line cuts the result off from the graph.")
-        if own := [each for each in left if each.is_readers]:
-            why = "The loss does not depend on that result."
-            self._say(
-                own[0].place, own, "It runs under no_grad." if own[0].ran_without_grad else why
-            )
+        # A result that the loss does not use yet may belong to a later stage of the training.
+        if own := [each for each in left if each.is_readers and each.ran_without_grad]:
+            self._say(own[0].place, own, "It runs under no_grad.")
 
     def _say(self, place: Place, layers: list[_Layer], why: str) -> None:
         names = some(list(dict.fromkeys(each.name for each in layers)))

@@ -27,7 +27,7 @@ class _Seen:
     # The kinds of layer in the model that depend on the mode, and are in the model's own mode.
     layers: str
     is_new: bool
-    # Whether a library left it in eval mode, as `from_pretrained` does, and the reader calls it.
+    # Whether eval mode is left over from an evaluation, or from a library's `from_pretrained`.
     is_left_in_eval: bool
     is_scored: bool = False
     is_compared: bool = False
@@ -46,9 +46,12 @@ class Modes(Check):
         # Walking a model takes time, so training passes share the first one's result.
         self._known: dict[tuple[Model, bool, int], tuple[list[str], bool]] = {}
         self._inputs: Notes[Pass] = Notes()
-        # Several passes over one input are Monte Carlo dropout.
+        # Several passes over one input, or stacked results, are Monte Carlo dropout.
         self._sampled: set[Model] = set()
-        self._used_before: set[Model] = set()
+        # The models that an optimizer has trained in training mode, each with its parameters.
+        self._in_training_mode: set[tuple[Model, frozenset[int]]] = set()
+        # The models that have run in eval mode without a graph.
+        self._evaluated: set[Model] = set()
 
     def pass_started(self, run: Pass, model: Any, given: Any) -> None:
         self.has_looked |= self.program.is_trained(run.model) and not run.is_for_training
@@ -60,8 +63,11 @@ class Modes(Check):
             self._known[key] = (kinds, all(map(self.program.is_new, layers)))
         kinds, is_new = self._known[key]
         if kinds:
-            is_left = run.place.is_direct and self.program.is_eval_readers.get(model) is False
+            is_librarys = run.place.is_direct and self.program.is_eval_readers.get(model) is False
+            is_left = is_librarys or (is_new and run.model in self._evaluated)
             self._passes[run] = _Seen(some(kinds), is_new, is_left)
+        if not (run.in_training_mode or run.has_grad):
+            self._evaluated.add(run.model)
         if type(given) is torch.Tensor and run.in_training_mode and not run.has_grad:
             last = self._inputs.get(given)
             if last and (last.model, last.place, last.steps_before) == (
@@ -74,7 +80,11 @@ class Modes(Check):
         if call.name in (*_DROPOUTS, "scaled_dot_product_attention"):
             self._check_dropout(call)
             return
+        if call.name == "stack" and call.tensors and call.tensors[0].dim() > 1:
+            self._sampled.update(run.model for run in call.sources)
+        # A loss for each sample is used to choose samples, and scores nothing.
         is_loss = call.name.endswith("_loss") or "cross_entropy" in call.name
+        is_loss = is_loss and call.result is not None and not call.result.dim()
         runs = {*call.sources, self.program.current} if is_loss else call.sources
         if not runs or (self.program.current and not is_loss):
             return
@@ -95,7 +105,11 @@ class Modes(Check):
             rate, rule = call.argument(1, "p", 0.5), DROPOUT_IN_EVAL
             is_on = call.argument(2, "training", call.keywords.get("train", True))
             # Tacotron, and Monte Carlo dropout, ask for it in so many words.
-            is_meant = "True" in call.place.code or not call.place.is_direct
+            is_meant = (
+                "True" in call.place.code
+                or "training" in call.place.code
+                or not call.place.is_direct
+            )
         else:
             rate, rule = call.argument(4, "dropout_p", 0.0), ATTENTION_DROPOUT
             is_on, is_meant = True, not call.place.is_direct
@@ -108,7 +122,7 @@ class Modes(Check):
 
     def step(self, step: Step) -> None:
         own = set(map(id, step.parameters))
-        trainable = {id(each) for each in step.parameters if each.requires_grad}
+        trainable = frozenset(id(each) for each in step.parameters if each.requires_grad)
         trained = [
             run
             for run in self._passes
@@ -117,12 +131,12 @@ class Modes(Check):
         for run in trained:
             seen = self._passes[run]
             is_all_eval = not any(x.in_training_mode for x in trained if x.model is run.model)
-            # Weights from a checkpoint, or a frozen body, are often kept in eval mode on purpose.
-            is_unmeant = (seen.is_new or seen.is_left_in_eval) and run.model.parameters <= trainable
-            if is_all_eval and (is_unmeant or run.model in self._used_before):
+            # A frozen body is kept in eval mode on purpose, and so is a policy in PPO.
+            is_unmeant = seen.is_left_in_eval and run.model.parameters <= trainable
+            if is_all_eval and (is_unmeant or (run.model, trainable) in self._in_training_mode):
                 message = f"{run.model.name} is trained in eval mode, so its {seen.layers} layers"
                 self.report(NO_TRAIN, run.place, f"{message} behave as in evaluation.")
-        self._used_before.update(run.model for run in trained if run.in_training_mode)
+        self._in_training_mode.update((x.model, trainable) for x in trained if x.in_training_mode)
         self._check_evaluation(is_complete=bool(trained))
         # Another optimizer's passes wait for its own step.
         self._passes = {

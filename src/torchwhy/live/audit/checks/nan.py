@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ..check import Check, Rule
 from ..events import Call
+from ..notes import Notes
 from ..places import Place
 from ..tensors import is_plain, leaves, torch
 
@@ -32,13 +34,32 @@ _SOFTMAXES = ("softmax", "log_softmax", "multi_head_attention_forward")
 _MAX_RECORDS = 20_000
 
 
-class _Record(NamedTuple):
+class _Range:
+    """The extremes of some tensors. Reading them makes a GPU wait, so that is put off."""
+
+    def __init__(self, tensors: Any) -> None:
+        readable = (each for each in tensors if is_plain(each) and each.numel())
+        floats = (each for each in readable if each.is_floating_point() and each.element_size() > 1)
+        self._extremes = [value for each in floats for value in each.detach().aminmax()]
+
+    @property
+    def has_nan(self) -> bool:
+        return any(math.isnan(float(each)) for each in self._extremes)
+
+    @property
+    def is_finite(self) -> bool:
+        return all(math.isfinite(float(each)) for each in self._extremes)
+
+
+@dataclass(eq=False)
+class _Record:
     name: str
     place: Place
-    # The sums of its result, and of its arguments that are data. Reading one makes a GPU wait,
-    # so they are read only if the loss is not finite.
-    result: Any
-    data: list[Any]
+    result: _Range
+    # Its arguments that have no gradient, such as the input or the targets.
+    data: _Range
+    # The records of its other arguments.
+    earlier: list[_Record]
 
 
 class NotANumber(Check):
@@ -47,21 +68,27 @@ class NotANumber(Check):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._forward: list[_Record] = []
-        # For the same reason: the sizes of the gradients that came to a node, and that left it.
-        self._backward: list[tuple[str, Place, Any, Any]] = []
+        self._records: Notes[_Record] = Notes()
+        self._count = 0
+        # The gradients that came to a node of the graph, and those that left it.
+        self._backward: list[tuple[str, Place, _Range, _Range]] = []
         self._is_done = False
 
     def called(self, call: Call) -> None:
         result = call.result
-        if self._is_done or result is None or call.name in _HARMLESS:
+        if self._is_done or result is None or self._count >= _MAX_RECORDS:
             return
         if not (torch.is_grad_enabled() and result.requires_grad and result.grad_fn):
             return
-        if len(self._forward) >= _MAX_RECORDS or not result.is_floating_point():
+        earlier = list(filter(None, map(self._records.get, call.tensors)))
+        if call.name in _HARMLESS:
+            for each in call.results if earlier else ():
+                self._records[each] = earlier[0]
             return
-        data = [_sum(x) for x in call.tensors if not x.requires_grad and x.is_floating_point()]
-        self._forward.append(_Record(call.name, call.place, _sum(result), data))
+        data = _Range(x for x in call.tensors if not x.requires_grad and type(x) is torch.Tensor)
+        record = _Record(call.name, call.place, _Range([result]), data, earlier)
+        self._records[result] = record
+        self._count += 1
         if call.name in _RISKY:
             name, place = call.name, call.place
             result.grad_fn.register_hook(lambda out, came: self._passed(name, place, came, out))
@@ -70,27 +97,27 @@ class NotANumber(Check):
         """Autograd calls this itself, so it has to catch its own failure."""
         try:
             if not self._is_done and len(self._backward) < _MAX_RECORDS:
-                self._backward.append((name, place, _size(came), _size(out)))
+                self._backward.append((name, place, _Range(came), _Range(out)))
         except Exception:
             self._is_done = True
 
     def before_backward(self, call: Call) -> None:
-        records, self._forward, self._backward = self._forward, [], []
-        self.has_looked = True
-        loss = call.tensors[0]
-        if self._is_done or not loss.is_floating_point() or math.isfinite(float(_sum(loss))):
-            return
+        self._count, self._backward, self.has_looked = 0, [], True
+        loss = _Range(call.tensors[:1])
         # A GradScaler's factor can make a finite loss infinite, and it then lowers the factor.
-        if self.program.uses_grad_scaler and not math.isnan(float(_sum(loss))):
+        if self._is_done or loss.is_finite or (self.program.uses_grad_scaler and not loss.has_nan):
             return
         self._is_done = True
-        sums = [(each, float(each.result)) for each in records]
-        infinite = next((each for each, value in sums if not math.isfinite(value)), None)
-        first = next((each for each, value in sums if math.isnan(value)), infinite)
-        start = f"The loss of step {self.program.steps + 1} is {float(_sum(loss))}."
-        if first is None or infinite is None:
+        start = (
+            f"The loss of step {self.program.steps + 1} is {'NaN' if loss.has_nan else 'infinite'}."
+        )
+        last = self._records.get(call.tensors[0])
+        if last is None:
             self.report(IN_FORWARD, call.place, f"{start} It arose in code that audit cannot see.")
-        elif any(math.isnan(float(each)) for each in first.data):
+            return
+        first = _first(last, lambda each: each.has_nan)
+        infinite = _first(first, lambda each: not each.is_finite)
+        if first.data.has_nan:
             seen = f"The first NaN is in a tensor without a gradient that {first.name} was given"
             self.report(IN_DATA, first.place, f"{start} {seen}, such as the input or the targets.")
         elif first.name in _SOFTMAXES and infinite.name in (first.name, "add", "where"):
@@ -98,34 +125,32 @@ class NotANumber(Check):
             self.report(MASKED_ROW, first.place, f"{start} {seen}")
         else:
             rule = IN_FORWARD if infinite.name in _RISKY or not self.program.steps else DIVERGED
-            seen = f"The first value that is not finite comes from {infinite.name}."
-            self.report(rule, infinite.place, f"{start} {seen}")
+            seen = "The first value that is not finite comes from"
+            self.report(rule, infinite.place, f"{start} {seen} {infinite.name}.")
 
     def after_backward(self, call: Call) -> None:
         nodes, self._backward = self._backward, []
-        # Under a GradScaler, an infinity is expected now and then.
-        is_bad = math.isnan if self.program.uses_grad_scaler else lambda x: not math.isfinite(x)
         for name, place, came, out in () if self._is_done else nodes:
-            if is_bad(float(out)) and math.isfinite(float(came)) and _has_bad_gradient(call):
+            # Under a GradScaler, an infinity is expected now and then.
+            is_bad = out.has_nan if self.program.uses_grad_scaler else not out.is_finite
+            if is_bad and came.is_finite and _has_bad_gradient(call):
                 self._is_done = True
                 message = f"The loss is finite, but the derivative of {name} here is not."
                 self.report(IN_BACKWARD, place, f"{message} The weights' gradients get that value.")
                 return
 
     def paused(self) -> None:
-        self._forward, self._backward = [], []
+        self._records.clear()
+        self._count, self._backward = 0, []
+
+
+def _first(record: _Record, is_bad: Any) -> _Record:
+    """This follows bad values back to the operation whose own arguments were good."""
+    while earlier := next((each for each in record.earlier if is_bad(each.result)), None):
+        record = earlier
+    return record
 
 
 def _has_bad_gradient(backward: Call) -> bool:
     """A `where` can keep a bad derivative from the weights."""
-    gradients = (each.grad for each in leaves(backward.tensors[0].grad_fn))
-    return any(is_plain(each) and not bool(each.isfinite().all()) for each in gradients)
-
-
-def _sum(tensor: Any) -> Any:
-    """It is NaN or infinite if any value is. The sum of 16-bit values could overflow by itself."""
-    return tensor.detach().sum(dtype=torch.float32 if tensor.element_size() < 4 else None)
-
-
-def _size(gradients: Any) -> Any:
-    return sum(_sum(each.detach().abs()) for each in gradients if is_plain(each))
+    return not _Range(each.grad for each in leaves(backward.tensors[0].grad_fn)).is_finite

@@ -24,13 +24,15 @@ class _Rates:
 
     steps: int = 0
     peak: float = 0.0
+    is_rising: bool = False
+    first_low: float = 0.0
     under_hundredth: int = 0
     under_thousandth: int = 0
     # The scheduler that was stepped last, its line, and how often one was stepped.
     scheduler: str = ""
     place: Place | None = None
     scheduler_steps: int = 0
-    is_reported: bool = False
+    is_judged: bool = False
 
 
 class Schedule(Check):
@@ -52,15 +54,22 @@ class Schedule(Check):
         rates, rate = self._rates.get(optimizer), max(values)
         if rates is None:
             self._rates[optimizer] = rates = _Rates()
-        if rate > rates.peak:
+        # A search for the best rate goes up until the loss explodes, and the real run starts low.
+        is_new_run = rates.is_rising and rate < rates.peak / 50
+        rates.is_rising = rate > rates.peak > 0
+        if rate > rates.peak or is_new_run:
             rates.peak, rates.under_hundredth, rates.under_thousandth = rate, 0, 0
         rates.steps += 1
         rates.under_hundredth += rate < rates.peak / 99
         rates.under_thousandth += rate < rates.peak / 999
         is_every_batch = rates.scheduler_steps >= rates.steps - 1
         low = rates.under_hundredth if is_every_batch else rates.under_thousandth
-        if low >= _FEWEST_LOW_STEPS and low > rates.steps / 2 and not rates.is_reported:
-            rates.is_reported = True
+        if low == 1 and not rates.is_judged:
+            rates.first_low = rate
+        if low >= _FEWEST_LOW_STEPS and low > rates.steps / 2 and not rates.is_judged:
+            rates.is_judged = True
+            if rates.first_low / 4.5 < rate < rates.first_low / 1.2:
+                return  # it falls ever more slowly, as 1 / t does
             fall = (
                 f"The learning rate fell from {rates.peak:.2g} to {rate:.2g} in {rates.steps} steps"
             )

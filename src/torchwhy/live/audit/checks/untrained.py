@@ -153,7 +153,7 @@ class Untrained(Check):
             self.report(UNREGISTERED, place, f"{message} but are not trained or saved.")
         if names := _names([each for each in left if each.rule is LEFT_OUT]):
             message = f"No optimizer has the parameters of {names}."
-            message += " They get gradients, but keep their random values."
+            message += " They get gradients, but are never updated."
             if self._has_orphans:
                 message += " This optimizer holds parameters that are not in the model."
             self.report(STALE_OPTIMIZER if self._has_orphans else LEFT_OUT, self._step, message)
