@@ -54,7 +54,7 @@ class Net(nn.Sequential):
         return super().forward(pixels)
 model = Net(model)
 fit(model, lambda: F.cross_entropy(model(pixels=x), y))
-model.eval()(pixels=255 * x)
+model.eval()(pixels=255 * x).argmax(1)
 """,
     "from_pretrained": """
 from transformers import BertConfig, BertModel
