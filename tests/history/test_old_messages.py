@@ -27,6 +27,7 @@ UNANSWERED = {
     ("dataloader-caught-error", "FileNotFoundError"),
     ("dataparallel-replica-error", "StopIteration"),
     ("empty-dataset-num-samples", "StopIteration"),
+    ("export-dynamic-shapes", "KeyError: 'x'"),
     ("hooks", "IndexError: tuple index"),
     ("module-device-attribute", "StopIteration"),
     ("pip-install-fails", "OSError: [Errno 28]"),
@@ -37,13 +38,25 @@ UNANSWERED = {
     # An aside, in a section that has no fix to lead to.
     ("cuda-vs-to", "TypeError: Module.cuda() got"),
     # An old release fails at the same line for another reason than the page's.
+    ("compile-dynamic-shapes", "InternalTorchDynamoError"),
     ("export-a-model", "TypeError: unhashable type"),
+    ("float8-errors", "RuntimeError: Unsupported TypeMeta"),
+    ("hidden-synchronization", "DynamicOutputShapeException"),
+    ("load-large-model", "TypeError: 'mmap' is an invalid keyword"),
+    ("torchaudio-backend", "RuntimeError: apply_effects_tensor requires sox"),
     ("flex-attention-errors", "ValueError: NYI: Currently non power of 2"),
     ("tensor-parallel", "UserWarning: DTensor random operators"),
     ("torchaudio-backend", "OSError: libsox.so"),
 }
 # The same, with the other page that must answer it: that release really fails as that page says.
-ANSWERED_BY = {("flex-attention-errors", "BackendCompilerFailed"): {"nvidia-driver"}}
+ANSWERED_BY = {
+    ("complex-tensors-and-fft", "IndexError: Dimension out of range"): {"dim-out-of-range"},
+    ("exported-program-call", "TypeError: forward() takes"): {"forward-call-errors"},
+    ("flex-attention-errors", "BackendCompilerFailed"): {"nvidia-driver"},
+    ("float-double-mismatch", 'RuntimeError: "LayerNormKernelImpl"'): {"op-needs-float"},
+    ("hidden-synchronization", "NotImplementedError: Could not"): {"could-not-run-op-on-backend"},
+    ("value-overflow", 'RuntimeError: "fill_cpu"'): {"float8-errors"},
+}
 
 
 class Failure(NamedTuple):

@@ -196,7 +196,7 @@ def test_lookup_never_crashes_or_stalls(text):
 
 
 def test_a_library_that_pytorch_lacks_and_no_page_names_gets_related_pages():
-    error = "ImportError: libpython3.7m.so.1.0: cannot open shared object file"
+    error = "ImportError: libiomp5.so: cannot open shared object file"
     frame = 'Traceback (most recent call last):\n  File "/site-packages/{}/__init__.py", line 8\n'
     found = explain(frame.format("torch") + error)
     assert found.outcome == "related"

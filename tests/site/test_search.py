@@ -125,7 +125,9 @@ def test_a_typed_sentence_stays_when_code_and_an_error_are_pasted_after_it(visit
     paste(page, box, CODE)
     expect(page.locator(box)).to_have_value(f"How do I freeze layers?\n{CODE}")
     paste(page, box, TRACEBACK + "step 1 loss 0.5\n" * 5000)
-    expect(page.locator(".tw-sure")).to_contain_text(DIAGNOSIS)
+    # The question is on another subject than the error, so neither page is sure.
+    expect(page.get_by_text(f"The input{DIAGNOSIS}features")).to_be_visible()
+    expect(page.locator(".tw-sure")).to_have_count(0)
     assert page.input_value(box).startswith(f"How do I freeze layers?\n{CODE}\n")
 
 
