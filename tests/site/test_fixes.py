@@ -89,7 +89,9 @@ def test_status_counts_the_three_kinds():
     page = page_of(answer(text))
     stored = StoredResults(result_for(snippet, target="sim") for snippet in page.snippets)
     status = status_page([as_answer(page)], stored, ReleaseHistory())
-    rows = re.findall(r"<tr><td>([A-Z][a-z ]+)</td><td>(\d+)</td><td>(\d+)</td>", status)
+    rows = re.findall(
+        r"<strong>([A-Z][a-z ]+)</strong>.*?</td><td>(\d+)</td><td>(\d+)</td>", status
+    )
     assert rows == [("Shown to cure", "1", "1"), ("Run", "2", "2"), ("Not run", "3", "0")]
 
 

@@ -27,6 +27,7 @@ class MethodHooks:
             (torch.optim.Optimizer, "add_param_group", self._given_parameters),
             (module, "load_state_dict", self._loaded),
             (module, "state_dict", self._state_taken),
+            (torch, "load", self._file_loaded),
             (module, "__setstate__", self._copied),
             (module, "train", self._mode_set),
             (torch.utils.data.DataLoader, "__iter__", self._loader_started),
@@ -52,6 +53,9 @@ class MethodHooks:
     def _state_taken(self, module: Any, *arguments: Any, **keywords: Any) -> None:
         if not (arguments or keywords):  # or else it is a part of a larger module's
             self._checks.tell("state_taken", module)
+
+    def _file_loaded(self, *_: Any, **__: Any) -> None:
+        self._program.has_loaded_a_file = True
 
     def _copied(self, module: Any, *_: Any) -> None:
         self._program.loaded[module] = None

@@ -31,6 +31,7 @@ class Program:
         self.sources: Notes[frozenset[Pass]] = Notes()
         # The batch size of the DataLoader that was started last.
         self.batch_size: int | None = None
+        self.has_loaded_a_file = False
         self.uses_grad_scaler = False
         self.has_compiled_code = False
 

@@ -25,10 +25,13 @@ class Checkpoints(Check):
         self._waiting: list[tuple[set[int], Rule, Place, str]] = []
         # At a module's last `state_dict()`: the steps so far and, before any, its fingerprints.
         self._taken: Notes[tuple[int, list[float] | None]] = Notes()
+        # How many modules have given their state.
+        self._sources = 0
 
     def state_taken(self, module: Any) -> None:
         steps = self.program.steps
         is_wanted = not steps and current_place().is_direct
+        self._sources += module not in self._taken
         self._taken[module] = (steps, _fingerprints(module) if is_wanted else None)
 
     def state_loaded(self, module: Any, state: Any, assigns: bool) -> None:
@@ -55,11 +58,15 @@ class Checkpoints(Check):
             if steps < self.program.steps and ids & self.program.stepped:
                 why = "state_dict() makes no copy, so it followed the training."
                 self._waiting.append((ids, NOT_A_COPY, place, f"{message} {why}"))
-            elif values == _fingerprints(module) and not steps:
+            elif not steps and self._has_other_weights() and values == _fingerprints(module):
                 why = "No key of a checkpoint replaced one of them."
                 self._waiting.append((ids, NOTHING_LOADED, place, f"{message} {why}"))
         else:
             self._waiting = [each for each in self._waiting if each[0].isdisjoint(ids)]
+
+    def _has_other_weights(self) -> bool:
+        """With none, the program only shows or tests how a model loads its own."""
+        return self.program.has_loaded_a_file or self._sources > 1
 
     def pass_started(self, run: Pass, model: Any, given: Any) -> None:
         self.program_ended()
