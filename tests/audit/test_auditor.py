@@ -82,6 +82,16 @@ from torchwhy.live.audit.close_watch import CloseWatch
 CloseWatch._call = lambda *_: 1 / 0
 fit(model, lambda: F.cross_entropy(model(x), y))
 """,
+    "a step's hook fails": """
+import torchwhy.live.audit.auditor as auditor
+auditor.parameters_of = lambda _: 1 / 0
+fit(model, lambda: F.cross_entropy(model(x), y))
+""",
+    "worker": """
+model(x)
+modes = lambda _: torch._C._len_torch_function_stack()
+print(modes(None), *DataLoader([0], num_workers=1, collate_fn=modes))
+""",
     "leaves": f"""{HOOKS}
 import torchwhy.live.audit.auditor as auditor
 auditor.ALL_STEPS = 70
@@ -158,10 +168,15 @@ def test_a_comment_silences_its_line(outcomes):
 
 
 def test_our_own_failure_is_told_and_stops_neither_the_program_nor_the_other_checks(outcomes):
-    check, watch = outcomes["a check fails"], outcomes["the watch fails"]
+    check = outcomes["a check fails"]
     assert (check.error, check.rules) == ("", ["no-log-softmax"])
     assert check.summary["failures"] == {"NaN and infinity": "ZeroDivisionError"}
-    assert (watch.error, list(watch.summary["failures"].values())) == ("", ["ZeroDivisionError"])
+    for each in (outcomes["the watch fails"], outcomes["a step's hook fails"]):
+        assert (each.error, list(each.summary["failures"].values())) == ("", ["ZeroDivisionError"])
+
+
+def test_a_loaders_worker_is_not_watched(outcomes):
+    assert outcomes["worker"].printed == "1 0\n"
 
 
 def test_it_takes_itself_out(outcomes):

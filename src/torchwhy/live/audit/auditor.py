@@ -7,6 +7,7 @@ after it. In between, only the optimizer's step and the first module after it ar
 from __future__ import annotations
 
 import functools
+import os
 import sys
 import threading
 from typing import Any, Callable
@@ -72,6 +73,8 @@ class Auditor:
             steps.register_optimizer_step_post_hook(self._guarded(self._after_step)),
         ]
         self._hook_modules(True)
+        if hasattr(os, "register_at_fork"):  # a DataLoader's worker would be watched for good
+            os.register_at_fork(after_in_child=self._guarded(self._watch.stop))
 
     def stop(self) -> None:
         """This takes the audit out of the program."""
@@ -108,7 +111,9 @@ class Auditor:
                     function(*arguments, **keywords)
             except Exception as error:  # our failure is never the program's
                 self._checks.failures["the rest of the program"] = type(error).__name__
-                self.stop()
+                # Our hooks stay and do nothing, since PyTorch may be looping over them just now.
+                self._is_started = False
+                self._watch.stop()
 
         return call
 
