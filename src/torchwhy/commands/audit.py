@@ -1,11 +1,10 @@
 """`torchwhy audit`: does all that `run` does, and watches the first steps for silent mistakes."""
 
-import marshal
 import os
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from torchwhy.commands.findings_file import check_destination, write_findings
 from torchwhy.commands.run import run
@@ -46,13 +45,12 @@ class AuditReports(Reports):
             except OSError as error:  # the exit status stays the program's
                 say(f"torchwhy: {error}")
 
-    def _read(self, is_last: bool) -> None:
-        for path in sorted(self._folder.glob("*.finding")):
-            self._found(Finding(**_take(path)))
-        for path in sorted(self._folder.glob("*.summary")):
-            summary = Summary(**_take(path))
-            self._summaries[summary.process] = summary
-        super()._read(is_last)
+    def _read(self) -> None:
+        for fields in self._take(".finding"):
+            self._found(Finding(**fields))
+        for fields in self._take(".summary"):
+            self._summaries[fields["process"]] = Summary(**fields)
+        super()._read()
 
     def _found(self, finding: Finding) -> None:
         from torchwhy.output.findings_text import describe_findings  # it loads the lookup
@@ -63,9 +61,3 @@ class AuditReports(Reports):
             self._findings[key] = finding
             self._reporter.leave_warnings_of(finding.slug)
             say(f"torchwhy: {describe_findings([finding])}")
-
-
-def _take(path: Path) -> dict[str, Any]:
-    fields: dict[str, Any] = marshal.loads(path.read_bytes())
-    path.unlink()
-    return fields

@@ -6,10 +6,11 @@ import re
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from torchwhy.terminal import emphasised
 
@@ -55,6 +56,7 @@ class Reports:
         self._failures: list[Message] = []
         self._caught: list[Report] = []
         self._of_workers: list[Report] = []
+        self._test_warnings: list[Report] = []
         self._ended = threading.Event()
         self._follower = threading.Thread(target=self._keep_reading, daemon=True)
 
@@ -68,7 +70,9 @@ class Reports:
         self._ended.set()
         if self._follower.is_alive():
             self._follower.join()
-        self._read(is_last=True)
+        self._read()
+        for report in self._test_warnings:  # pytest too shows its warnings at the end
+            say(self._reporter.on_warning(report))
         if status and self._failures:
             self._explain_failures()
         elif self._caught:
@@ -84,19 +88,25 @@ class Reports:
     def _keep_reading(self) -> None:
         while not self._ended.wait(_POLL_SECONDS):
             with contextlib.suppress(Exception):
-                self._read(is_last=False)
+                self._read()
 
-    def _read(self, is_last: bool) -> None:
-        for path in sorted(self._folder.glob("*.report")):
+    def _take(self, suffix: str) -> Iterator[dict[str, Any]]:
+        """This yields the fields of each such file in the order of writing, and deletes it."""
+        for path in sorted(self._folder.glob(f"*{suffix}")):
+            fields = marshal.loads(path.read_bytes())
+            path.unlink()
+            yield fields
+
+    def _read(self) -> None:
+        for fields in self._take(".report"):
             from torchwhy.live.facts.report import Report
 
-            fields = marshal.loads(path.read_bytes())
-            message = Message(**fields | {"report": Report(**fields["report"])})
-            if message.kind == "test-warning" and not is_last:
-                continue  # pytest shows its warnings at the end
-            path.unlink()
-            if message.kind.endswith("warning"):
+            fields["report"] = Report(**fields["report"])
+            message = Message(**fields)
+            if message.kind == "warning":
                 say(self._reporter.on_warning(message.report))
+            elif message.kind == "test-warning":
+                self._test_warnings.append(message.report)
             elif message.kind == "thread":
                 say(self._reporter.on_failures([message.report]))
             elif message.kind == "caught":

@@ -15,7 +15,7 @@ from typing import Any, Callable
 from .close_watch import CloseWatch
 from .compiled_code import CompiledCode
 from .dispatcher import Dispatcher
-from .events import Step
+from .events import Model, Step
 from .function_mode import is_compiling
 from .method_hooks import MethodHooks
 from .places import current_place
@@ -90,6 +90,7 @@ class Auditor:
         """The program has ended, so this reports what was waiting for more evidence."""
         if not has_failed:
             self._checks.tell("program_ended")
+            self._checks.tell("conclude")
         self.stop()
         self._summarize()
 
@@ -99,7 +100,7 @@ class Auditor:
             self._stepping = None
             self._watch.forget_running()
             self._watch.come_back()
-        self._checks.tell("cell_ended")
+        self._checks.tell("conclude")
         self._summarize()
 
     def _guarded(self, function: Callable[..., None]) -> Callable[..., None]:
@@ -130,22 +131,22 @@ class Auditor:
     def _entered(self, module: Any, arguments: tuple[Any, ...]) -> None:
         if self._watch.is_inside_a_call or is_recording() or _is_in_backward():
             return
-        if self._program.current is None and not self._wants_pass(module):
-            return
+        if self._program.current is None:
+            if torch.utils.data.get_worker_info() or self._is_over():
+                self.stop()
+                return
+            model = self._program.model_of(module)
+            if model is None or not self._wants_pass(model, module):
+                return
+            self._watch.begin_pass(model, module, arguments)
         self._watch.enter(module, arguments)
 
     def _left(self, module: Any, arguments: Any, result: Any = None) -> None:
         if not self._watch.is_inside_a_call:
             self._watch.leave(module, result)
 
-    def _wants_pass(self, module: Any) -> bool:
+    def _wants_pass(self, model: Model, module: Any) -> bool:
         """This starts or stops the close watch, as a module is called from outside any other."""
-        if torch.utils.data.get_worker_info() or self._is_over():
-            self.stop()
-            return False
-        model = self._program.model_of(module)
-        if model is None:
-            return False
         self._thread = threading.get_ident()
         in_training_mode = unwrapped(module).training
         is_evaluation = not (in_training_mode and torch.is_grad_enabled())

@@ -72,8 +72,8 @@ class Check:
     def paused(self) -> None:
         """The close watch has stopped. What was seen of an unfinished step proves nothing."""
 
-    def cell_ended(self) -> None:
-        """A notebook's cell has ended, and the reader is waiting. More steps may follow."""
-
     def program_ended(self) -> None:
-        """The program has ended without an error."""
+        """The program has ended without an error, so nothing more can happen."""
+
+    def conclude(self) -> None:
+        """The program or a notebook's cell has ended, and the reader is waiting for findings."""

@@ -7,7 +7,7 @@ import re
 from typing import Any, Callable
 
 from .dispatcher import Dispatcher
-from .events import Call, Pass
+from .events import Call, Model, Pass
 from .function_mode import FunctionMode
 from .places import current_place
 from .program import Program, unwrapped
@@ -50,8 +50,6 @@ class CloseWatch:
 
     def forget_running(self) -> None:
         """Ctrl-C leaves modules without telling their hooks."""
-        if self.is_on and self._fast_layer is not None:
-            self._mode.attach()
         self._fast_layer = self._program.current = None
         self._program.running.clear()
 
@@ -73,8 +71,6 @@ class CloseWatch:
 
     def enter(self, module: Any, arguments: tuple[Any, ...]) -> None:
         program = self._program
-        if program.current is None and not self._begin_pass(module, arguments):
-            return
         program.running.append(module)
         self._checks.tell("layer_entered", module, arguments)
         if not module.training and _has_fast_path(module) and self.stand_aside():
@@ -97,11 +93,8 @@ class CloseWatch:
                     program.sources[each] = (program.sources.get(each) or frozenset()) | {run}
             self._checks.tell("pass_ended", run, results)
 
-    def _begin_pass(self, module: Any, arguments: tuple[Any, ...]) -> bool:
+    def begin_pass(self, model: Model, module: Any, arguments: tuple[Any, ...]) -> None:
         program = self._program
-        model = program.model_of(module)
-        if model is None:
-            return False
         with torch._C.DisableTorchFunction():
             given = next(tensors_in(arguments), None)
             shape = () if given is None else tuple(given.shape)
@@ -111,7 +104,6 @@ class CloseWatch:
         program.current = run
         self.passes.append(run)
         self._checks.tell("pass_started", run, inner, given)
-        return True
 
     def _called(self, name: str, arguments: Any, keywords: Any, result: Any, file: str) -> None:
         if name == "grad" and len(arguments) == 1 and not keywords:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import sys
 from types import FunctionType
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
+from ..hooks.waiting import install_ready
 from .function_mode import is_compiling
+
+if TYPE_CHECKING:
+    from ..hooks.waiting import Waiting
 
 # It gets the module or None, its arguments, and a function that makes the call.
 Around = Callable[[Any, Any, Callable[[], Any]], Any]
@@ -23,28 +26,26 @@ class CompiledCode:
     def __init__(self) -> None:
         self.around: Around | None = None
         self._is_inside = False
-        # Each waits for a module to have been run as far as that name.
-        self._waiting: dict[tuple[str, str], Callable[[Any, str], None]] = {
+        self._waiting: Waiting = {
             ("torch._dynamo.eval_frame", "OptimizeContext"): self._wrap_compiler,
             ("torch._dynamo.eval_frame", "skip_code"): self._hide_wrappers,
-            ("torch._dynamo.convert_frame", "fullgraph_capture"): self._wrap_function,
-            ("torch.export", "export"): self._wrap_function,
+            ("torch._dynamo.convert_frame", "fullgraph_capture"): self._wrap_capture,
+            ("torch.export", "export"): self._wrap_export,
         }
         self.find_spec()
         sys.meta_path.insert(0, self)
 
     def find_spec(self, *_: Any) -> None:
         """This finds no module. It sees the program import Dynamo, which we leave to it."""
-        for module, name in list(self._waiting):
-            is_there = name in getattr(sys.modules.get(module), "__dict__", ())
-            if is_there and (wrap := self._waiting.pop((module, name), None)):
-                with contextlib.suppress(Exception):  # our failure must not fail an import
-                    wrap(sys.modules[module], name)
+        install_ready(self._waiting)
 
-    def _wrap_function(self, module: Any, name: str) -> None:
-        setattr(module, name, self._wrapped(getattr(module, name), is_method=False))
+    def _wrap_capture(self, dynamo: Any) -> None:
+        dynamo.fullgraph_capture = self._wrapped(dynamo.fullgraph_capture, is_method=False)
 
-    def _wrap_compiler(self, dynamo: Any, _: str) -> None:
+    def _wrap_export(self, module: Any) -> None:
+        module.export = self._wrapped(module.export, is_method=False)
+
+    def _wrap_compiler(self, dynamo: Any) -> None:
         compile_one = dynamo.OptimizeContext.__call__
 
         def compile_and_wrap(context: Any, target: Any) -> Any:
@@ -56,7 +57,7 @@ class CompiledCode:
         modules = dynamo.OptimizedModule
         modules.__call__ = self._wrapped(modules.__call__, is_method=True)
 
-    def _hide_wrappers(self, dynamo: Any, _: str) -> None:
+    def _hide_wrappers(self, dynamo: Any) -> None:
         """Compiled code may call a wrapper, and Dynamo would then compile that too."""
         dynamo.skip_code(self._wrapped(lambda: None, is_method=False).__code__)
 

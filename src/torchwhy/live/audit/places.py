@@ -9,7 +9,7 @@ import sys
 from types import FrameType
 from typing import NamedTuple
 
-from ..facts.frames import library_of, place
+from ..facts.frames import is_torchs, library_of, place
 
 _OURS = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 _library = functools.lru_cache(None)(library_of)
@@ -46,7 +46,7 @@ def current_place() -> Place:
     while frame:
         path = frame.f_code.co_filename
         library = _library(path)
-        if not (library or str(frame.f_globals.get("__name__")).startswith("torch.")):
+        if not (library or is_torchs(frame)):
             return Place(path, frame.f_lineno, is_direct=in_library is None)
         if in_library is None and library not in ("", "python", "torch"):
             in_library = Place(path, frame.f_lineno, is_direct=False)

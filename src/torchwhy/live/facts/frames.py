@@ -50,6 +50,11 @@ def _installed_package(filename: str) -> str:
     return ""
 
 
+def is_torchs(frame: FrameType) -> bool:
+    """`library_of` misses a PyTorch that was built from source, which is not in site-packages."""
+    return str(frame.f_globals.get("__name__")).startswith("torch.")
+
+
 def place(filename: str, line: int, code: str) -> str:
     """This returns a text such as: train.py:41, `return self.head(h)`"""
     name = os.path.basename(filename)
@@ -64,9 +69,7 @@ class Frame:
     def __init__(self, frame: FrameType, line: int | None) -> None:
         self._frame, self._line = frame, line or 0
         self.filename, self.function = frame.f_code.co_filename, frame.f_code.co_name
-        # A PyTorch that was built from source is not in site-packages.
-        is_torch = str(frame.f_globals.get("__name__")).startswith("torch.")
-        self.library = "torch" if is_torch else library_of(self.filename)
+        self.library = "torch" if is_torchs(frame) else library_of(self.filename)
 
     def local(self, name: str) -> Any:
         return self._frame.f_locals.get(name, MISSING)

@@ -15,10 +15,13 @@ from .caught import watch_caught
 from .children import watch_children
 from .private_imports import PrivateImports, unload_shadowing_modules
 from .threads_and_warnings import watch_recompiling, watch_threads, watch_warnings
+from .waiting import install_ready
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any
+
+    from .waiting import Waiting
 
 # A suite in which everything fails should not be slowed by us.
 _MAX_REPORTS = 300
@@ -92,8 +95,8 @@ class _ImportWatcher:
     """This finds no module. It sees the program import PyTorch or a test runner, and hooks in."""
 
     def __init__(self) -> None:
-        # Each hook waits for PyTorch, and for a module to have been run as far as this name.
-        self._waiting: dict[tuple[str, str], Callable[[Any], object]] = {
+        # These also wait for PyTorch.
+        self._waiting: Waiting = {
             ("warnings", "_showwarnmsg"): lambda _: watch_warnings(_report_warning),
             ("traceback", "format_exc"): lambda _: watch_caught(report),
             ("torch._dynamo.convert_frame", "log"): lambda _: watch_recompiling(_report_warning),
@@ -113,17 +116,14 @@ class _ImportWatcher:
             if result:
                 _watch_unittest(result)
         elif name.partition(".")[0] == "torch":
-            for key in list(self._waiting):
-                module = sys.modules.get(key[0])
-                if hasattr(module, key[1]) and (install := self._waiting.pop(key, None)):
-                    install(module)
+            install_ready(self._waiting)
 
 
 def _report_warning(text: str) -> None:
     report("warning", text)
 
 
-_CHILD_HOOKS: dict[tuple[str, str], Callable[[Any], object]] = {
+_CHILD_HOOKS: Waiting = {
     ("os", "execv"): lambda module: watch_children(module, "execv", _folder, 1),
     ("subprocess", "Popen"): lambda module: watch_children(
         module.Popen, "_execute_child", _folder, 1, 7

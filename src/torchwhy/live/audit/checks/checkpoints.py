@@ -69,12 +69,9 @@ class Checkpoints(Check):
         return self.program.has_loaded_a_file or self._sources > 1
 
     def pass_started(self, run: Pass, model: Any, given: Any) -> None:
-        self.program_ended()
+        self.conclude()
 
-    def cell_ended(self) -> None:
-        self.program_ended()
-
-    def program_ended(self) -> None:
+    def conclude(self) -> None:
         while self._waiting:
             self.report(*self._waiting.pop()[1:])
 

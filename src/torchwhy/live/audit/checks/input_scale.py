@@ -66,15 +66,12 @@ class InputScale(Check):
             batches.append((run, _values_of(given)))
 
     def step(self, step: Step) -> None:
-        self._conclude()
+        self.conclude()
 
     def paused(self) -> None:
-        self._conclude()
+        self.conclude()
 
-    def cell_ended(self) -> None:
-        self._conclude()
-
-    def _conclude(self) -> None:
+    def conclude(self) -> None:
         for place, batches in self._others.items():
             model = batches[0][0].model
             known = [values for run, values in self._training.get(model, []) if run.is_trained_on]

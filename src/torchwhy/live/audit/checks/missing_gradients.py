@@ -98,15 +98,9 @@ class MissingGradients(Check):
         self._steps.add(self.program.steps)
         self.has_looked |= bool(self._layers)
         if len(self._steps) >= _STEPS:
-            self._conclude()
+            self.conclude()
 
-    def cell_ended(self) -> None:
-        self._conclude()
-
-    def program_ended(self) -> None:
-        self._conclude()
-
-    def _conclude(self) -> None:
+    def conclude(self) -> None:
         # If nothing has a gradient, the check of `backward` and `step` says why.
         is_learning = not self._reached.isdisjoint(self.program.stepped)
         if self._is_done or len(self._steps) < _FEWEST_STEPS or not is_learning:

@@ -88,8 +88,9 @@ class Modes(Check):
         runs = {*call.sources, self.program.current} if is_loss else call.sources
         if not runs or (self.program.current and not is_loss):
             return
-        others = [each for each in call.tensors if each not in self.program.sources]
-        is_compared = call.name in _COMPARING and any(each.numel() > 1 for each in others)
+        is_compared = call.name in _COMPARING and any(
+            each.numel() > 1 for each in call.tensors if each not in self.program.sources
+        )
         # The largest of all values, as when an image is scaled for display, decides nothing.
         is_decided = call.name in _DECIDING and (call.name != "max" or call.result.dim() > 0)
         if is_loss or is_compared or is_decided:
@@ -104,19 +105,17 @@ class Modes(Check):
         if call.name in _DROPOUTS:
             rate, rule = call.argument(1, "p", 0.5), DROPOUT_IN_EVAL
             is_on = call.argument(2, "training", call.keywords.get("train", True))
-            # Tacotron, and Monte Carlo dropout, ask for it in so many words.
-            is_meant = (
-                "True" in call.place.code
-                or "training" in call.place.code
-                or not call.place.is_direct
-            )
         else:
-            rate, rule = call.argument(4, "dropout_p", 0.0), ATTENTION_DROPOUT
-            is_on, is_meant = True, not call.place.is_direct
+            rate, rule, is_on = call.argument(4, "dropout_p", 0.0), ATTENTION_DROPOUT, True
+        if not (is_on and rate and call.place.is_direct):
+            return
+        # Tacotron, and Monte Carlo dropout, ask for it in so many words.
+        code = call.place.code
+        is_meant = rule is DROPOUT_IN_EVAL and ("True" in code or "training" in code)
         is_switched_on = running[-1].training and any(
             x is running[-1] for x in layers_of(running[0])
         )
-        if is_on and rate and not (is_meant or is_switched_on):
+        if not (is_meant or is_switched_on):
             message = f"{run.model.name} is in eval mode, but this line still drops values"
             self.report(rule, call.place, f"{message}, with p={rate:g}. The results are random.")
 
@@ -149,7 +148,7 @@ class Modes(Check):
         self._check_evaluation(is_complete=False)
         self._passes.clear()
 
-    def cell_ended(self) -> None:
+    def conclude(self) -> None:
         self._check_evaluation(is_complete=False)
 
     def program_ended(self) -> None:

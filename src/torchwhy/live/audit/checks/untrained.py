@@ -129,15 +129,9 @@ class Untrained(Check):
             self._step = step.place
             self._has_orphans = any(x.requires_grad and gradient(x) is None for x in others)
         if self.program.steps >= _STEPS:
-            self._conclude()
+            self.conclude()
 
-    def cell_ended(self) -> None:
-        self._conclude()
-
-    def program_ended(self) -> None:
-        self._conclude()
-
-    def _conclude(self) -> None:
+    def conclude(self) -> None:
         if self._is_done or self._step is None or self.program.steps < _FEWEST_STEPS:
             return
         self._is_done = True
