@@ -1,6 +1,8 @@
 """`torchwhy scan`, as a reader calls it."""
 
+import errno
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 from support import ROOT, torchwhy, write
+
+from torchwhy.scan.scanner import scan_paths
 
 OLD = "import torch\n\n# caf\u00e9\nfrom torch._six import inf\nfrom torch._six import nan\n"
 
@@ -88,6 +92,32 @@ def test_environments_and_hidden_folders_are_left_out():
     write("env/pyvenv.cfg", "")
     assert torchwhy("scan", ".").returncode == 0
     assert torchwhy("scan", "env/a.py").returncode == 1
+
+
+def test_a_file_that_is_given_twice_is_scanned_once():
+    path = write("code/a.py", OLD)
+    scanned = scan_paths([Path("."), path, path.absolute()], "2.16")
+    assert (scanned.files, len(scanned.findings)) == (1, 2)
+
+
+@pytest.mark.posix
+def test_a_folder_that_may_not_be_entered_is_named_and_the_rest_is_scanned(monkeypatch):
+    write("closed/a.py", OLD)
+    write("open/a.py", OLD)
+
+    def refusing(function, start):  # no mode would keep out root
+        def call(path, *arguments, **options):
+            if str(path).removeprefix("./").startswith(start):
+                raise PermissionError(errno.EACCES, "Permission denied", str(path))
+            return function(path, *arguments, **options)
+
+        return call
+
+    monkeypatch.setattr(os, "stat", refusing(os.stat, "closed/"))
+    monkeypatch.setattr(os, "scandir", refusing(os.scandir, "closed"))
+    scanned = scan_paths([Path(".")], "2.16")
+    assert [Path(finding.path) for finding in scanned.findings] == [Path("open/a.py")] * 2
+    assert [sentence.partition(":")[0] for sentence in scanned.unread] == ["closed was not scanned"]
 
 
 def test_bad_paths_are_refused_and_nothing_is_lost():

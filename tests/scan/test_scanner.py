@@ -49,6 +49,8 @@ LEFT_ALONE = [
     "f = torch.jit.script if torch.__version__ < '2.16' else None",
     "TORCH_GE_2_16 or torch.jit.script(f)",
     "def f():\n    if not is_torch_less_than('2.16'):\n        return\n    torch.jit.script(f)",
+    "@skipif(not hasattr(torch, 'Relu'))\ndef f():\n    torch.Relu()",
+    "@skipif(not hasattr(torch, 'Relu'))\nasync def f():\n    torch.Relu()",
     "with pytest.raises(AttributeError):\n    torch.Relu",
     "def f(x: torch.Relu) -> torch.Relu: pass",
     "torch.mine = 1\nprint(torch.mine.real)",

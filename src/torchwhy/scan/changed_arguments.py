@@ -58,9 +58,4 @@ def retain_variables(program: Program) -> Sightings:
             yield place, "`backward` no longer takes `retain_variables`."
 
 
-RULES = (
-    scheduler_verbose,
-    scheduler_subclass_verbose,
-    sampler_data_source,
-    retain_variables,
-)
+RULES = (scheduler_verbose, scheduler_subclass_verbose, sampler_data_source, retain_variables)

@@ -30,7 +30,7 @@ def guarded_children(node: ast.AST) -> list[ast.AST]:
     elif isinstance(node, ast.With):
         is_expected = any(_EXPECTS_FAILURE.search(_words(each.context_expr)) for each in node.items)
         guarded += node.body if is_expected else []
-    elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+    elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         guarded += node.body if any(map(_is_check, node.decorator_list)) else []
     body = getattr(node, "body", None)  # that of a lambda is one expression
     return guarded + _after_a_check(body) if isinstance(body, list) else guarded

@@ -3,12 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from torchwhy.scan.program import Place, Program
+from torchwhy.scan.program import SCOPES, Place, Program
 from torchwhy.scan.rule import method_name, receiver
 
 # After one of these, a tensor is still a tensor, and a model a model.
 _CONVERSIONS = ("to", "cuda", "cpu", "float", "half")
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
@@ -52,7 +51,7 @@ def _statements_from(start: Place[ast.AST], program: Program) -> Iterator[ast.st
     while not isinstance(place.node, ast.stmt):
         place = program.parent_of(place)
     yield place.node
-    while not isinstance(place.node, (*_DEFINITIONS, ast.Module)):
+    while not isinstance(place.node, (*SCOPES, ast.Module)):
         outer = program.parent_of(place)
         for block in (getattr(outer.node, name, []) for name in ("body", "orelse", "finalbody")):
             if place.node in block:
@@ -67,7 +66,7 @@ def _walk(statement: ast.stmt) -> Iterator[ast.AST]:
     waiting: list[ast.AST] = [statement]
     while waiting:
         node = waiting.pop()
-        if not isinstance(node, _DEFINITIONS):
+        if not isinstance(node, SCOPES):
             yield node
             waiting += ast.iter_child_nodes(node)
 

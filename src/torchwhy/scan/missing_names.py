@@ -33,7 +33,7 @@ def missing_names(
     program: Program, release: str
 ) -> Iterator[tuple[Place[ast.stmt | ast.expr], Lack]]:
     """A name that is imported is reported there, and not again at each use."""
-    own = _assigned_paths(program)
+    own = tuple(f"{path}." for path in program.assigned_paths())
     imported = set()
     for statement, path, is_module in _imports(program):
         if lack := _first_lack(path, is_module, release):
@@ -47,12 +47,6 @@ def missing_names(
             lack = _first_lack(path, False, release) if path.startswith(_PACKAGES) else None
             if lack and lack not in imported and not f"{path}.".startswith(own):
                 yield place, lack
-
-
-def _assigned_paths(program: Program) -> tuple[str, ...]:
-    """What the program adds to PyTorch itself, as in `torch.inf = math.inf`."""
-    stored = (each for each in program.all(ast.Attribute) if isinstance(each.node.ctx, ast.Store))
-    return tuple(f"{path}." for each in stored if (path := each.scope.path_of(each.node)))
 
 
 def _imports(program: Program) -> Iterator[tuple[Place[ast.stmt], str, bool]]:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from torchwhy.scan.guards import guarded_children
 
 N = TypeVar("N", bound=ast.AST, covariant=True)
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 # A dotted path that was imported, an expression that was assigned, or None for anything else.
 Binding = str | ast.expr | None
 
@@ -81,6 +81,11 @@ class Program:
     def unguarded(self, kind: type[N]) -> Iterator[Place[N]]:
         return (place for place in self.all(kind) if not place.is_guarded)
 
+    def assigned_paths(self) -> list[str]:
+        """What it sets in the modules that it imports: `torch.inf` for `torch.inf = math.inf`."""
+        stored = (each for each in self.all(ast.Attribute) if isinstance(each.node.ctx, ast.Store))
+        return [path for each in stored if (path := each.scope.path_of(each.node))]
+
     def all(self, kind: type[N]) -> list[Place[N]]:
         return self._places[kind]  # type: ignore[return-value]  # the key is the node's type
 
@@ -88,7 +93,7 @@ class Program:
 def _children(place: Place[ast.AST]) -> Iterator[Place[ast.AST]]:
     node = place.node
     guarded = set() if place.is_guarded else set(guarded_children(node))
-    inner = Scope(node, place.scope) if isinstance(node, _SCOPES) else place.scope
+    inner = Scope(node, place.scope) if isinstance(node, SCOPES) else place.scope
     # An annotation may never be evaluated.
     guarded |= {getattr(node, "annotation", node), getattr(node, "returns", node)}
     for child in ast.iter_child_nodes(node):

@@ -52,10 +52,9 @@ def _default_loads(program: Program) -> list[Place[ast.Call]]:
 
 def _allows_more(program: Program) -> bool:
     called = (place.scope.path_of(place.node.func) for place in program.all(ast.Call))
-    stored = (each for each in program.all(ast.Attribute) if isinstance(each.node.ctx, ast.Store))
     return (
         any(path.endswith("safe_globals") for path in called)
-        or any(each.scope.path_of(each.node) == "torch.load" for each in stored)
+        or "torch.load" in program.assigned_paths()
         or any(each.node.value == _ALLOWS_MORE for each in program.all(ast.Constant))
     )
 

@@ -29,8 +29,9 @@ def rule(section: str, since: str = "") -> Callable[[Callable[[Program], Sightin
 
 def method_name(node: ast.AST) -> str:
     """`step` for `optimizer.step()`. It is empty for anything but the call of an attribute."""
-    is_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
-    return node.func.attr if is_method else ""  # type: ignore[attr-defined]
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        return node.func.attr
+    return ""
 
 
 def receiver(node: ast.expr) -> ast.expr:

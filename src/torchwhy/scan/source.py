@@ -6,7 +6,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,18 +32,25 @@ class Cell:
     text: str
 
 
-def source_files(paths: Sequence[Path]) -> Iterator[Path]:
-    """The given files, and the sources under the given folders, apart from environments."""
+def source_files(paths: Sequence[Path]) -> list[Path]:
+    """The given files, and the sources under the given folders, each once."""
+    found: dict[str, Path] = {}
     for path in paths:
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder")
-    for path in dict.fromkeys(paths):
-        if not path.is_dir():
-            yield path
-        for folder, folders, names in os.walk(path):
-            folders[:] = sorted(name for name in folders if _is_the_readers(Path(folder, name)))
-            files = (Path(folder, name) for name in sorted(names))
-            yield from (file for file in files if is_source(file) and file.is_file())
+        for file in _sources_under(path) if path.is_dir() else [path]:
+            found.setdefault(os.path.realpath(file), file)
+    return list(found.values())
+
+
+def _sources_under(top: Path) -> list[Path]:
+    """A folder that cannot be listed is among them, so that the reader is told of it."""
+    found: list[Path] = []
+    for folder, folders, names in os.walk(top, onerror=lambda e: found.append(Path(e.filename))):
+        folders[:] = sorted(name for name in folders if _is_the_readers(Path(folder, name)))
+        files = (Path(folder, name) for name in sorted(names))
+        found.extend(file for file in files if is_source(file) and os.path.isfile(file))
+    return found
 
 
 def is_source(path: Path) -> bool:
@@ -51,7 +58,8 @@ def is_source(path: Path) -> bool:
 
 
 def _is_the_readers(folder: Path) -> bool:
-    is_environment = (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists()
+    # `Path.exists` raises in a folder that we may not enter.
+    is_environment = any(os.path.exists(folder / name) for name in ("pyvenv.cfg", "conda-meta"))
     return not (is_environment or folder.name.startswith(".") or folder.name in _NOT_THE_READERS)
 
 
