@@ -13,11 +13,8 @@ WIDTH = 88
 EDIT_KEY = "(- remove, + add)"
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_HEADING = re.compile(
-    r"^(?:torchwhy[: ].*|In your program|(?:The likeliest|One possible) cause:|The fix.*:$)",
-    re.MULTILINE,
-)
-_EDIT = re.compile(rf"(?<={re.escape(EDIT_KEY)}:\n\n)(?: .*\n?)+")
+_HEADING = r"^(?:torchwhy[: ].*|In your program|(?:The likeliest|One possible) cause:|The fix.*:$)"
+_EDIT = rf"(?<={re.escape(EDIT_KEY)}:\n\n)(?: .*\n?)+"
 
 
 def printable(text: str) -> str:
@@ -47,8 +44,8 @@ def emphasised(text: str, stream: TextIO) -> str:
     """Return one of torchwhy's reports with its headings and edits in colour, if that is wanted."""
     if not wants_colour(stream):
         return text
-    text = _EDIT.sub(lambda found: coloured_edit(found[0], indent="    "), text)
-    return _HEADING.sub("\x1b[1;36m\\g<0>\x1b[0m", text)
+    text = re.sub(_EDIT, lambda found: coloured_edit(found[0], indent="    "), text)
+    return re.sub(_HEADING, "\x1b[1;36m\\g<0>\x1b[0m", text, flags=re.MULTILINE)
 
 
 def coloured_edit(edit: str, indent: str = "") -> str:

@@ -83,6 +83,7 @@ def test_explain_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "torchwhy.lookup.core.lookup" in imported
     assert not imported & {"torch", "mkdocs", "markdown", "yaml", "rich", "jsonschema"}
+    assert not [name for name in imported if name.endswith((".ranker", ".name_report"))]
 
 
 def test_the_notebook_extension():

@@ -26,18 +26,23 @@ def text_of_answer(
     """Return the answer that a slug, a path or an address names; after `#ID`, that section."""
     name, _, anchor = wanted.strip().partition("#")
     slug = name.rstrip("/").rpartition("/")[2].removesuffix(".md").lower()
-    answers = indexes().errors.answer_numbers()
-    if slug not in answers:
-        near = difflib.get_close_matches(slug[:100], answers)
+    files = {file.stem: file for file in bundle().pages.glob("*/[!.]*.md")}
+    if slug not in files:
+        near = difflib.get_close_matches(slug[:100], files)
         hint = f"did you mean {' or '.join(near)}?" if near else "find one with `torchwhy explain`"
         raise UsageError(f"there is no answer called {name[:200]!r}; {hint}")
-    answer = indexes().errors.answer(answers[slug])
-    anchors = [section.anchor for section in answer.sections if section.anchor]
+    anchors = _anchors(slug) if anchor or list_sections else []
     if anchor and anchor not in anchors:
         raise UsageError(f"{slug} has no section {anchor!r}; it has {', '.join(anchors) or 'none'}")
-    markdown = bundle().markdown(bundle().pages / answer.file)
     section = anchors.index(anchor) + 1 if anchor else None
-    text = answer_text(markdown, section, width=width, colour=colour)
-    if list_sections and anchors and not anchor:
+    text = answer_text(bundle().markdown(files[slug]), section, width=width, colour=colour)
+    if anchors and not anchor:
         text += f"\n\nThe ids of its sections: {', '.join(anchors)}"
     return text
+
+
+def _anchors(slug: str) -> list[str]:
+    """The ids of the answer's sections. Only these need the index, which is slow to load."""
+    errors = indexes().errors
+    sections = errors.answer(errors.number_of(slug)).sections
+    return [section.anchor for section in sections if section.anchor]

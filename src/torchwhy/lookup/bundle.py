@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from torchwhy.locations import cache_dir
-from torchwhy.lookup.core.indexes import Indexes
 
 if TYPE_CHECKING:
+    from torchwhy.lookup.core.indexes import Indexes
     from torchwhy.pages.answers import Answer
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -81,13 +81,16 @@ def _state(root: Path) -> str:
     """A checksum that changes with any file that the indexes are made from."""
     sources = [root / name for name in ("docs/answers", "search", "snippets", "evidence/history")]
     sources += [_PACKAGE / name for name in ("lookup", "pages", "history")]
-    entries = [
-        (name, (status := os.stat(os.path.join(folder, name))).st_mtime_ns, status.st_size, folder)
+    files = [
+        os.path.join(folder, name)
         for source in sources
         for folder, _, names in os.walk(source)
         for name in names
         if not name.startswith(".") and not name.endswith(".pyc")
     ]
+    # It names the current release, which chooses each section's fix.
+    files += map(str, root.glob("environments.toml"))
+    entries = [(file, (status := os.stat(file)).st_mtime_ns, status.st_size) for file in files]
     listing = repr(sorted(entries)).encode()
     return f"{zlib.crc32(listing):08x}{zlib.adler32(listing):08x}"
 
@@ -99,11 +102,13 @@ def bundle() -> InstalledBundle | CheckoutBundle:
     return CheckoutBundle(root) if is_checkout else InstalledBundle()
 
 
-def indexes() -> Indexes:
+def indexes() -> "Indexes":
     return _indexes(os.environ.get("TORCHWHY_SITE_URL", ""))
 
 
 @cache
-def _indexes(site_url: str) -> Indexes:
+def _indexes(site_url: str) -> "Indexes":
+    from torchwhy.lookup.core.indexes import Indexes  # `show` reads a page without them
+
     found = bundle()
     return Indexes(found.load, site_url or found.load("site_url"), found.pages.as_posix())

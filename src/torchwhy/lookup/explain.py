@@ -92,7 +92,7 @@ def match_for(name: str) -> Match:
     """The match for the section `slug#id`."""
     slug, _, anchor = name.partition("#")
     errors = indexes().errors
-    number = errors.answer_numbers()[slug]
+    number = errors.number_of(slug)
     section = [section.anchor for section in errors.answer(number).sections].index(anchor)
     lead = Lead(answer=number, exact=True, section=section, causes=(section,), has_evidence=True)
     return indexes().match(lead)

@@ -1,5 +1,6 @@
 """An answer's Markdown as text for a terminal. rich renders the prose; code stays as it is."""
 
+import copy
 import io
 import re
 import textwrap
@@ -29,6 +30,8 @@ _MARGIN = re.compile(r"^ +(?:(?:-|\d+) +)?")
 _UNDERLINES = {"h1": "=", "h2": "-"}
 # rich would cut a long address or name in two, so it gets room for whole paragraphs.
 _CONSOLE = Console(file=io.StringIO(), width=5000, height=25, legacy_windows=False)
+# Each new one builds a parser, which takes longer than rendering a paragraph. So we copy this.
+_EMPTY_DOCUMENT = Markdown("", justify="default")
 # Not every terminal or pipe has the bullets and rules that rich draws.
 _ASCII = str.maketrans("•─━▌", "--->")
 
@@ -125,7 +128,7 @@ def _paragraph(tokens: list[Token]) -> list[Token]:
 
 def _rendered(tokens: list[Token]) -> list[str]:
     """Return the lines that rich makes of the tokens, each paragraph on one."""
-    document = Markdown("", justify="default")
+    document = copy.copy(_EMPTY_DOCUMENT)
     document.parsed = list(_spelled_out(tokens))
     rendered = _CONSOLE.render_lines(document, pad=False)
     lines = ("".join(segment.text for segment in line) for line in rendered)

@@ -89,8 +89,9 @@ def _no_answer(explanation: Explanation) -> list[str]:
             "If the program failed, give the end of its output, with standard error (2>&1).\n"
             "If this is a question, try other words, or the name of the function.",
         ]
+    opening = f"torchwhy has no answer for this:\n\n    {error}"
     if explanation.place and not owner:
-        return [f"torchwhy has no answer for this:\n\n    {error}"]
+        return [opening]
     if owner == PYTORCH:
         advice = (
             "Search PyTorch's forum and issues for the message, and ask us for the missing answer."
@@ -100,7 +101,7 @@ def _no_answer(explanation: Explanation) -> list[str]:
     else:
         advice = "Start at the last line of your own code that the traceback names."
     whose = _whose(explanation) or "Nothing in it shows that it comes from PyTorch."
-    return [f"torchwhy has no answer for this:\n\n    {error}", wrapped(f"{whose} {advice}")]
+    return [opening, wrapped(f"{whose} {advice}")]
 
 
 def _whose(explanation: Explanation) -> str:

@@ -23,7 +23,7 @@ class IndexedAnswer:
 
     @property
     def slug(self) -> str:
-        return self.url.split("/")[-2]
+        return _slug_in(self.url)
 
     @property
     def file(self) -> str:
@@ -95,9 +95,8 @@ class ErrorIndex:
         sections = [IndexedSection(**section) for section in fields["sections"]]
         return IndexedAnswer(**(fields | {"sections": sections}))
 
-    def answer_numbers(self) -> dict[str, int]:
-        """The number of each answer, by its slug."""
-        return {self.answer(number).slug: number for number in range(len(self.answers))}
+    def number_of(self, slug: str) -> int:
+        return [_slug_in(fields["url"]) for fields in self.answers].index(slug)
 
     def wording(self, number: int) -> IndexedWording:
         fields = self.wordings[number]
@@ -106,3 +105,7 @@ class ErrorIndex:
 
     def rules_for_names(self) -> list[IndexedNameRule]:
         return [IndexedNameRule(**rule) for rule in self.name_rules]
+
+
+def _slug_in(url: str) -> str:
+    return url.split("/")[-2]

@@ -8,11 +8,9 @@ from torchwhy.lookup.core.lead import Lead
 from torchwhy.lookup.core.matching.causes import lead_from_wordings
 from torchwhy.lookup.core.matching.matcher import Hit, find_hits
 from torchwhy.lookup.core.matching.origin import Origin
-from torchwhy.lookup.core.names.missing_name import name_in_message
-from torchwhy.lookup.core.names.name_report import report_on
-from torchwhy.lookup.core.names.name_rules import lead_from_rules, with_report
 from torchwhy.lookup.core.reading.failure import Failure
 from torchwhy.lookup.core.reading.log import Entry, Log
+from torchwhy.lookup.core.reading.post import Post
 
 
 @dataclass(kw_only=True)
@@ -47,6 +45,11 @@ def look_up_failure(failure: Failure, log: Log, indexes: Indexes) -> ErrorLeads:
     return ErrorLeads(entry=failure.errors[0], answer=None, related=related)
 
 
+def look_up_title(post: Post, log: Log, indexes: Indexes) -> ErrorLeads:
+    """The leads of a message that a post has as its title."""
+    return look_up_failure(Failure(errors=[Entry("text", "", post.question)]), log, indexes)
+
+
 def _lead(hits: list[Hit], entry: Entry, origin: Origin, indexes: Indexes) -> Lead | None:
     lead = None
     if hits and hits[0].is_sure:
@@ -56,6 +59,11 @@ def _lead(hits: list[Hit], entry: Entry, origin: Origin, indexes: Indexes) -> Le
             return lead
     elif origin.rival or origin.is_unrelated:
         return None
+    # Most errors end above, and need not wait for these to be imported.
+    from torchwhy.lookup.core.names.missing_name import name_in_message
+    from torchwhy.lookup.core.names.name_report import report_on
+    from torchwhy.lookup.core.names.name_rules import lead_from_rules, with_report
+
     report = report_on(name_in_message(entry.message), indexes.names)
     if not report:
         return lead

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from torchwhy.lookup.core.error_index import ErrorIndex
 from torchwhy.lookup.core.explanation import ListedCause, Match
 from torchwhy.lookup.core.lead import Lead
 from torchwhy.lookup.core.names.name_index import NameIndex
-from torchwhy.lookup.core.questions.question_index import QuestionIndex
-from torchwhy.lookup.core.questions.ranker import Ranker
+
+if TYPE_CHECKING:
+    from torchwhy.lookup.core.questions.ranker import Ranker
 
 FIX_PARTS = 32
 
@@ -50,9 +51,12 @@ class Indexes:
             self._parts[name] = self._load(name)
         return self._parts[name]
 
-    def ranker(self) -> Ranker | None:
+    def ranker(self) -> "Ranker | None":
         """None until the browser has fetched the index of questions."""
         if self._ranker is None and (fields := self._load("questions")):
+            from torchwhy.lookup.core.questions.question_index import QuestionIndex
+            from torchwhy.lookup.core.questions.ranker import Ranker
+
             self._ranker = Ranker(QuestionIndex(**fields))
         return self._ranker
 

@@ -3,19 +3,12 @@
 from dataclasses import replace
 
 from torchwhy.lookup.core import limits, rules
-from torchwhy.lookup.core.error_lookup import ErrorLeads, look_up_failure
+from torchwhy.lookup.core.error_lookup import ErrorLeads, look_up_failure, look_up_title
 from torchwhy.lookup.core.explanation import Explanation, Mention
 from torchwhy.lookup.core.indexes import Indexes
 from torchwhy.lookup.core.lead import Lead, distinct_leads
 from torchwhy.lookup.core.matching.matcher import find_hits
 from torchwhy.lookup.core.matching.origin import Origin
-from torchwhy.lookup.core.question_lookup import (
-    error_in_question,
-    is_question,
-    leads_beside_error,
-    look_up_post,
-    look_up_question,
-)
 from torchwhy.lookup.core.reading.failure import Failure, fatal_failures, what_is_asked
 from torchwhy.lookup.core.reading.log import Entry, Log
 from torchwhy.lookup.core.reading.post import Post, read_post
@@ -45,7 +38,7 @@ def look_up(log: Log, indexes: Indexes) -> Explanation:
 
 def _other_messages(post: Post | None, log: Log, indexes: Indexes) -> list[ErrorLeads]:
     """Where no failure has an answer: the message in a post's title, or else the warnings."""
-    if post and (in_title := error_in_question(post, log, indexes)).answer:
+    if post and (in_title := look_up_title(post, log, indexes)).answer:
         return [in_title]
     if log.errors or log.unfinished or not _asks_of_warnings(post):
         return []
@@ -63,15 +56,20 @@ def _leads(
     """The answers and the related pages: those of the messages, or else those of the search."""
     answers = distinct_leads([each.answer for each in found if each.answer])
     related = [lead for each in found for lead in each.related]
-    if answers:
-        if post and (beside := leads_beside_error(post, leading, answers[0], log, indexes)):
-            return [], beside
-        return [_with_cause_from_warnings(lead, log, indexes) for lead in answers], related
+    answers = [_with_cause_from_warnings(lead, log, indexes) for lead in answers]
+    if answers and not post:
+        return answers, related
+    # Most pastes end above, and need not wait for the search to be imported.
+    from torchwhy.lookup.core import question_lookup
+
+    if answers and post:
+        beside = question_lookup.leads_beside_error(post, leading, answers[0], log, indexes)
+        return ([], beside) if beside else (answers, related)
     is_message = leading.kind != "text"
     if post:
-        asked = look_up_post(post, is_message, related, indexes)
-    elif is_question(log):
-        asked = look_up_question(log.text.message, is_message, related, indexes)
+        asked = question_lookup.look_up_post(post, is_message, related, indexes)
+    elif question_lookup.is_question(log):
+        asked = question_lookup.look_up_question(log.text.message, is_message, related, indexes)
     else:
         return [], related
     return [asked.answer] if asked.answer else [], asked.related

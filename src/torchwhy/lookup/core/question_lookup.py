@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from torchwhy.lookup.core import rules
-from torchwhy.lookup.core.error_lookup import ErrorLeads, look_up_failure
+from torchwhy.lookup.core.error_lookup import look_up_failure, look_up_title
 from torchwhy.lookup.core.indexes import Indexes
 from torchwhy.lookup.core.lead import Lead, distinct_leads
 from torchwhy.lookup.core.names.missing_name import typed_name
@@ -58,11 +58,6 @@ def look_up_post(
     return QuestionLeads(answer=answer, related=distinct_leads(_related(pages) + related))
 
 
-def error_in_question(post: Post, log: Log, indexes: Indexes) -> ErrorLeads:
-    """The leads of a message that a post has as its title."""
-    return look_up_failure(Failure(errors=[Entry("text", "", post.question)]), log, indexes)
-
-
 def leads_beside_error(
     post: Post, error: Entry, answer: Lead, log: Log, indexes: Indexes
 ) -> list[Lead]:
@@ -83,7 +78,7 @@ def leads_beside_error(
 def _asks_of_its_error(post: Post, answer: Lead, log: Log, indexes: Indexes) -> bool:
     if rules.SPEAKS_OF_FAILURE.search(post.question) or rules.NARRATIVE.search(post.question):
         return True
-    in_title = error_in_question(post, log, indexes)
+    in_title = look_up_title(post, log, indexes)
     return any(
         each and each.answer == answer.answer for each in [in_title.answer] + in_title.related
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torchwhy.lookup.core import limits
 from torchwhy.lookup.core.error_index import IndexedCause, IndexedWording
 from torchwhy.lookup.core.lead import Lead
-from torchwhy.lookup.core.matching.conditions import holds
+from torchwhy.lookup.core.matching.conditions import holds, is_in_view
 from torchwhy.lookup.core.matching.matcher import Hit
 from torchwhy.lookup.core.matching.slots import SLOT, filled
 from torchwhy.lookup.core.runtime import distinct
@@ -52,7 +52,7 @@ def _causes(hit: Hit, context: str) -> _Causes:
     most, possible = 1, []
     for cause in hit.wording.causes:
         fits_values = not cause.when or holds(cause.when, values)
-        is_met = fits_values and (not cause.frames or any(t in context for t in cause.frames))
+        is_met = fits_values and is_in_view(cause.frames, context)
         count = max(map(len, cause.when), default=0) + (1 if cause.frames else 0)
         if is_met and count >= most:
             best, most = (best if count == most else []) + [cause], count

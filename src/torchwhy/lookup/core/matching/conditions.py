@@ -33,6 +33,11 @@ def allows(when: Condition, unless: Condition, values: dict[str, str]) -> bool:
     return (not when or holds(when, values)) and not holds(unless, values)
 
 
+def is_in_view(texts: Sequence[str], context: str) -> bool:
+    """Whether a `frames` or an `alongside` is met. An empty one asks for nothing."""
+    return not texts or any(text in context for text in texts)
+
+
 def _passes(value: str, test: str, values: dict[str, str]) -> bool:
     sign = found[1] if (found := _COMPARISON.search(test)) else ""
     wanted = filled(test[len(sign) :], values).lower()

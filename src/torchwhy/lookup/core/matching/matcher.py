@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from torchwhy.lookup.core import limits, rules
 from torchwhy.lookup.core.error_index import ErrorIndex, IndexedWording
-from torchwhy.lookup.core.matching.conditions import allows
+from torchwhy.lookup.core.matching.conditions import allows, is_in_view
 from torchwhy.lookup.core.matching.origin import Origin
 from torchwhy.lookup.core.matching.partial_wording import Alignment, WordingWords, align, words_of
 from torchwhy.lookup.core.matching.whole_wording import Message, Occurrence, find_whole
@@ -52,22 +52,24 @@ class _Matcher:
             wording = index.wording(number)
             if found := find_whole(wording.text, self._message):
                 whole.add(number)
-                hits.append(self._whole_hit(wording, index.weights[number], found))
-        if not any(hit.is_sure for hit in hits if hit):
+                if hit := self._whole_hit(wording, index.weights[number], found):
+                    hits.append(hit)
+        if not any(hit.is_sure for hit in hits):
             hits += self._partial_hits(self._text, whole)
-        if not any(hit.is_sure for hit in hits if hit) and (cut := self._before_typed_words()):
-            hits += [hit for hit in self._partial_hits(cut, whole) if hit and hit.is_sure]
-        return [hit for hit in hits if hit]
+        if not any(hit.is_sure for hit in hits) and (cut := self._before_typed_words()):
+            hits += [hit for hit in self._partial_hits(cut, whole) if hit.is_sure]
+        return hits
 
     def _before_typed_words(self) -> str:
         """The start of an exception's message, if a person's own words follow it."""
         typed = rules.TYPED_WORDS.search(self._text) if self._entry.type else None
         return self._text[: typed.start()] if typed else ""
 
-    def _partial_hits(self, text: str, whole: set[int]) -> list[Hit | None]:
+    def _partial_hits(self, text: str, whole: set[int]) -> list[Hit]:
         words = words_of(text)[: limits.MESSAGE_WORDS]
         others = [number for number in self._candidates(words) if number not in whole]
-        return [self._partial_hit(self._index.wording(number), words) for number in others]
+        hits = [self._partial_hit(self._index.wording(number), words) for number in others]
+        return [hit for hit in hits if hit]
 
     def _whole_hit(self, wording: IndexedWording, weight: int, found: Occurrence) -> Hit | None:
         if self._is_anothers(wording):
@@ -105,8 +107,7 @@ class _Matcher:
         """Whether all that the wording needs around it is in view."""
         if wording.is_in_passing or (wording.is_generic and not self._origin.shows_pytorch):
             return False
-        context = self._origin.context
-        return not wording.alongside or any(text in context for text in wording.alongside)
+        return is_in_view(wording.alongside, self._origin.context)
 
     def _is_anothers(self, wording: IndexedWording) -> bool:
         """Whether the message belongs to another page or library, and is not even related."""

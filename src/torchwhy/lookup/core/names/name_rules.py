@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from torchwhy.lookup.core.error_index import IndexedNameRule
 from torchwhy.lookup.core.lead import Lead
-from torchwhy.lookup.core.matching.conditions import holds
+from torchwhy.lookup.core.matching.conditions import holds, is_in_view
 from torchwhy.lookup.core.names.name_report import NameReport
 
 
@@ -14,7 +14,7 @@ def lead_from_rules(rules: list[IndexedNameRule], report: NameReport, context: s
     values = {"found": report.found, "module": missing.module, "name": missing.name}
     values["path"] = missing.path
     for rule in rules:
-        fits_frames = not rule.frames or any(text in context for text in rule.frames)
+        fits_frames = is_in_view(rule.frames, context)
         if fits_frames and holds(rule.when, values) and not holds(rule.unless, values):
             return Lead(
                 answer=rule.answer,
