@@ -8,17 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lookup_cases import KEY_ERROR, LINEAR, LINEAR_PASTES, OOM, TRACEBACK
-from support import ROOT
+from real_answers import real_answers
 
 from torchwhy import explain
 from torchwhy.lookup.core.matching.slots import SLOT, filled
-from torchwhy.pages.answers import read_answers
 from torchwhy.pages.wildcards import WILDCARD
 
 
 @pytest.fixture(scope="module")
 def answers():
-    return read_answers(ROOT)
+    return real_answers()
 
 
 def is_diagnosed(text):

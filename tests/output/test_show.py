@@ -5,12 +5,12 @@ import subprocess
 from collections import Counter
 
 import pytest
-from support import COMMAND, ROOT, torchwhy
+from real_answers import real_answers
+from support import COMMAND, torchwhy
 
 from torchwhy.output.answer_text import answer_text
-from torchwhy.pages.answers import as_answer, expanded_markdown
+from torchwhy.pages.answers import expanded_markdown
 from torchwhy.pages.passages import edit_text, edits_a_file
-from torchwhy.pages.reading import read_page
 from torchwhy.terminal import emphasised, wants_colour
 
 ADDRESS = "https://example.org/" + "long/" * 30
@@ -116,10 +116,9 @@ def test_no_answer_loses_a_word_or_has_its_code_changed():
     markup = (
         r"\]\([^)\s]*\)|\]\[\w+\]|^\[\w+\]: .*|\{[#.].*\}$|^ *[!?]{3}\+? \w+|^.*(?=\n *\| *:?-{3})"
     )
-    paths = sorted(ROOT.glob("docs/answers/*/*.md"))
-    assert paths
-    for path in paths:
-        answer = as_answer(read_page(path, ROOT, render=False))
+    assert real_answers()
+    for answer in real_answers():
+        assert not answer.page.problems
         markdown = expanded_markdown(answer)
         text = answer_text(markdown)
         edits = [s.edit for s in answer.page.snippets if s.edit and edits_a_file(s.edit)]
@@ -138,6 +137,12 @@ def test_show_prints_a_real_section_and_names_a_near_slug():
     assert "```" not in done.stdout
     done = torchwhy("show", "linear-shape-mismach")
     assert (done.returncode, "did you mean linear-shape-mismatch" in done.stderr) == (2, True)
+
+
+def test_a_whole_answer_is_shown_without_the_indexes():
+    done = torchwhy("show", "cuda-vs-to", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "torchwhy.lookup.bundle" in done.stderr
+    assert "torchwhy.lookup.core.indexes" not in done.stderr
 
 
 def test_a_pipe_gets_the_same_plain_text_whatever_the_terminal():

@@ -1,16 +1,13 @@
 """The answers are the tests of `scan`: it finds their mistakes, and nothing in their sound code."""
 
 import pytest
-from support import ROOT
+from real_answers import real_answers
 
-from torchwhy.pages.answers import read_answers
 from torchwhy.pages.sections import allows
 from torchwhy.release_numbers import series
 from torchwhy.releases import CURRENT
 from torchwhy.scan.scanner import RULES, scan_cells
 from torchwhy.scan.source import Cell
-
-ANSWERS = {answer.slug: answer for answer in read_answers(ROOT)}
 
 
 def findings_in(snippet):
@@ -28,7 +25,8 @@ def findings_in(snippet):
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_a_rule_finds_its_sections_mistake_and_not_its_edit(rule):
     slug, anchor = rule.section.split("#")
-    (section,) = (each for each in ANSWERS[slug].sections if each.anchor == anchor)
+    (answer,) = (each for each in real_answers() if each.slug == slug)
+    (section,) = (each for each in answer.sections if each.anchor == anchor)
     edit = next(snippet for snippet in section.snippets if snippet.edit)
     assert rule.name in [finding.rule for finding in findings_in(edit.edit.mistake)]
     assert findings_in(edit) == []
@@ -37,7 +35,7 @@ def test_a_rule_finds_its_sections_mistake_and_not_its_edit(rule):
 def test_no_sound_snippet_has_a_finding():
     sound = [
         snippet
-        for answer in ANSWERS.values()
+        for answer in real_answers()
         for snippet in answer.page.snippets
         if snippet.language == "python" and allows(snippet.options.torch, CURRENT)
         if not (snippet.shows_failure or snippet.options.wrong or snippet.options.skip)
