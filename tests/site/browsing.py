@@ -17,8 +17,10 @@ def enter(page, box):
         page.click(box)
 
 
-def paste(page, box, text):
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+def paste(page, box, text, line="", times=0):
+    """Pastes the text, and then the line many times. Playwright is slow to send a long text."""
+    copy = "([text, line, times]) => navigator.clipboard.writeText(text + line.repeat(times))"
+    page.evaluate(copy, [text, line, times])
     enter(page, box)
     page.keyboard.press("ControlOrMeta+V")
 

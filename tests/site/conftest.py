@@ -1,6 +1,9 @@
 import pytest
 from browser import chromium, serving
+from playwright.sync_api import expect
 from small_site import REPOSITORY, build, copy_project
+
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="session")

@@ -9,12 +9,10 @@ from playwright.sync_api import expect
 from small_site import REPOSITORY
 from support import DIAGNOSIS
 
-expect.set_options(timeout=20_000)
-
 
 def test_the_paste_box_takes_a_huge_log(visit, base):
     page = visit()
-    paste(page, "#tw-paste", TRACEBACK + "step 1 loss 0.5\n" * 600_000)
+    paste(page, "#tw-paste", TRACEBACK, line="step 1 loss 0.5\n", times=600_000)
     expect(page.locator("#tw-paste-found")).to_contain_text(DIAGNOSIS)
     page.click("#tw-paste-found .tw-sure")
     expect(page).to_have_url(base + ANSWER)
@@ -44,7 +42,7 @@ def test_a_lookup_that_cannot_load_says_so_and_is_tried_again(visit, file):
 
 def test_typing_goes_on_while_a_slow_paste_is_read(visit):
     page = visit()
-    paste(page, "#tw-paste", "KeyError: 1\n" * 1_000_000)
+    paste(page, "#tw-paste", "", line="KeyError: 1\n", times=1_000_000)
     expect(page.locator("#tw-paste-found")).to_have_text("Looking it up…")
     page.fill("#tw-paste", TRACEBACK)
     expect(page.locator("#tw-paste-found")).to_contain_text(DIAGNOSIS)

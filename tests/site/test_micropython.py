@@ -82,12 +82,13 @@ def test_both_agree_on_the_real_answers(lookup_page):
 
 def test_a_request_is_dropped_when_its_own_box_asks_again(lookup_page):
     found = lookup_page(book()).evaluate(
-        """async ([log, line]) => {
+        """async (line) => {
           const { lookUp } = await import("./lookup.js");
+          // Reading all of this would take minutes.
+          const log = "KeyError: 1\\n".repeat(3_000_000);
           const asked = [lookUp("paste", log), lookUp("search", "get one batch"), lookUp("paste", line)];
           return (await Promise.all(asked)).map((found) => found && found.matches[0].slug);
         }""",
-        # Reading all of this would take minutes.
-        ["KeyError: 1\n" * 3_000_000, LINEAR],
+        LINEAR,
     )
     assert found == [None, "loader", "linear"]

@@ -6,7 +6,6 @@ from name_cases import lacks
 from playwright.sync_api import expect
 
 ADDED = "torch.compile was added in PyTorch 2.0."
-expect.set_options(timeout=20_000)
 
 
 def test_the_record_is_fetched_only_for_a_name_and_its_diagnosis_stands_at_the_cause(visit):

@@ -5,7 +5,6 @@ from browsing import ANSWER, violations
 from playwright.sync_api import expect
 
 LINEAR_MESSAGE = "mat1 and mat2 shapes cannot be multiplied"
-expect.set_options(timeout=20_000)
 
 
 @pytest.mark.parametrize("width", [360, 900])

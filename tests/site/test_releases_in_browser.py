@@ -1,7 +1,7 @@
 """Choosing a release, its outputs and warnings, and the comparison of two."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from browsing import violations
 from frozen_history import HOSTILE, NEW_WORDS, OLD_WORDS, write_project
 from playwright.sync_api import expect
 from small_site import build
@@ -15,7 +15,6 @@ BLOCK_STORAGE = """for (const method of ["getItem", "setItem", "removeItem"]) {
     return original.call(this, key, ...rest);
   };
 }"""
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +32,7 @@ def choose(page, release):
 
 def assert_fits_and_is_accessible(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-    found = Axe().run(page).response["violations"]
-    assert [(each["id"], each["nodes"][0]["html"][:200]) for each in found] == []
+    assert violations(page) == []
 
 
 def test_other_outputs_are_fetched_on_a_click(visit):

@@ -11,7 +11,6 @@ from support import DIAGNOSIS
 
 CODE = "for p in model.parameters():\n    p.requires_grad = False"
 BOTH_BOXES = pytest.mark.parametrize("box", ["#tw-paste", HEADER])
-expect.set_options(timeout=20_000)
 
 
 def open_from_header(page, text):
