@@ -203,6 +203,33 @@ fit(model, lambda: model(words).square().mean(), steps=3)
 with torch.no_grad():
     print(model.eval()(words, src_key_padding_mask=padding).tolist())
 """,
+    "fast path, through forward()": """
+model = nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 16, batch_first=True), 2)
+words, padding = torch.randn(3, 5, 8), torch.arange(5) >= torch.tensor([[5], [3], [2]])
+fit(model, lambda: model(words).square().mean(), steps=3)
+class Net(nn.Sequential):
+    def forward(self, words):
+        return self[0].forward(words, src_key_padding_mask=padding)
+layer = model.eval().layers[0]
+with torch.no_grad():
+    print(model.forward(words, src_key_padding_mask=padding).tolist(), Net(model)(words).tolist())
+    print(layer.forward(words).tolist(), layer.self_attn.forward(words, words, words)[0].tolist())
+    print(torch.export.export(layer, (words,)).graph)
+    for target in (layer, layer.forward, lambda words: layer.forward(words)):
+        print(torch.compile(target, backend="eager", fullgraph=True)(words).tolist())
+print(torch._dynamo.utils.counters["stats"]["unique_graphs"])
+""",
+    "fast path, while the program records": """
+from torch.utils._python_dispatch import TorchDispatchMode
+class Listing(TorchDispatchMode):
+    def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
+        print(function)
+        return function(*arguments, **keywords or {})
+model, words = nn.TransformerEncoderLayer(8, 2, 16, batch_first=True), torch.randn(3, 5, 8)
+fit(model, lambda: model(words).square().mean(), steps=3)
+with torch.no_grad(), Listing():
+    model.eval()(words)
+""",
     "the program's own modes": """
 with torch.device("cpu"):
     model(x)

@@ -129,8 +129,13 @@ class Auditor:
             self._module_hooks.pop().remove()
 
     def _entered(self, module: Any, arguments: tuple[Any, ...]) -> None:
-        if self._watch.is_inside_a_call or is_recording() or _is_in_backward():
+        if self._watch.is_inside_a_call or _is_in_backward():
             return
+        if not is_recording():
+            self._follow(module, arguments)
+        self._watch.allow_fast_path(module)
+
+    def _follow(self, module: Any, arguments: tuple[Any, ...]) -> None:
         if self._program.current is None:
             if torch.utils.data.get_worker_info() or self._is_over():
                 self.stop()
@@ -232,13 +237,12 @@ class Auditor:
         # The step's hooks stay: older releases compile a step again whenever its hooks change.
         had_modules = bool(self._module_hooks)
         self._hook_modules(False)
-        was_listening, result = self._watch.stand_aside(), None
+        result = None
         try:
-            result = call()
+            with self._watch.aside():
+                result = call()
             return result
         finally:
-            if was_listening:
-                self._watch.come_back()
             self._hook_modules(had_modules and self._is_started)
             if module is not None:
                 self._guarded(self._left)(module, given, result)

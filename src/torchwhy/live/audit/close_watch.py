@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import re
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 from .dispatcher import Dispatcher
 from .events import Call, Model, Pass
+from .fast_paths import catch_direct_calls, has_fast_path, release_direct_calls
 from .function_mode import FunctionMode
 from .places import current_place
 from .program import Program, unwrapped
@@ -37,12 +39,12 @@ class CloseWatch:
     def start(self) -> None:
         if not self.is_on:
             self.is_on = True
-            self._mode.attach()
+            self._attach()
 
     def stop(self) -> None:
         if self.is_on:
             self.is_on = False
-            self._mode.detach()
+            self._detach()
             self.forget_running()
             self._program.sources.clear()
             self._checks.tell("paused")
@@ -57,12 +59,29 @@ class CloseWatch:
         """This returns whether the mode was listening. If so, call `come_back` afterwards."""
         was_listening = self._mode.is_listening
         if was_listening:
-            self._mode.detach()
+            self._detach()
         return was_listening
 
     def come_back(self) -> None:
         if self.is_on and not self._mode.is_listening:
-            self._mode.attach()
+            self._attach()
+
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        was_listening = self.stand_aside()
+        try:
+            yield
+        finally:
+            if was_listening:
+                self.come_back()
+
+    def _attach(self) -> None:
+        self._mode.attach()
+        catch_direct_calls(self.aside)
+
+    def _detach(self) -> None:
+        self._mode.detach()
+        release_direct_calls()
 
     @property
     def is_inside_a_call(self) -> bool:
@@ -70,20 +89,21 @@ class CloseWatch:
         return self.is_on and self._fast_layer is None and not self._mode.is_listening
 
     def enter(self, module: Any, arguments: tuple[Any, ...]) -> None:
-        program = self._program
-        program.running.append(module)
+        self._program.running.append(module)
         self._checks.tell("layer_entered", module, arguments)
-        if not module.training and _has_fast_path(module) and self.stand_aside():
+
+    def allow_fast_path(self, module: Any) -> None:
+        if has_fast_path(module) and self.stand_aside():
             self._fast_layer = module
 
     def leave(self, module: Any, result: Any) -> None:
+        if module is self._fast_layer:
+            self._fast_layer = None
+            self.come_back()
         program = self._program
         if not (program.running and program.running[-1] is module and program.current):
             return
         program.running.pop()
-        if module is self._fast_layer:
-            self._fast_layer = None
-            self.come_back()
         if not program.running:
             run, program.current = program.current, None
             with torch._C.DisableTorchFunction():
@@ -159,10 +179,3 @@ class CloseWatch:
 @functools.lru_cache(None)
 def _is_housekeeping(file: str) -> bool:
     return bool(_HOUSEKEEPING.search(file.replace("\\", "/")))
-
-
-def _has_fast_path(module: Any) -> bool:
-    """In eval mode these take a path that rounds differently, unless a function mode is on."""
-    nn = torch.nn
-    kinds = (nn.MultiheadAttention, nn.TransformerEncoderLayer, nn.TransformerEncoder)
-    return isinstance(module, kinds)
