@@ -229,6 +229,7 @@ def test_a_failed_import_gets_the_doctors_findings():
         ([], "needs SCRIPT, -m MODULE or -- COMMAND"),
         (["--", "no-such-program"], "no such command"),
         (["absent.py"], "absent.py: no such script"),
+        ([sys.executable, "train.py"], f"is not a script; try `torchwhy run -- {sys.executable}"),
         (["-u", "train.py"], "torchwhy run -- python -u"),
     ],
 )

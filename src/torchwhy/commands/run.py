@@ -1,6 +1,7 @@
 """`torchwhy run`: runs a program as it is, and explains what went wrong in it."""
 
 import os
+import re
 import shutil
 import tempfile
 from argparse import Namespace
@@ -13,6 +14,8 @@ from torchwhy.commands.run_process import call_until_interrupted, end_as, superv
 from torchwhy.commands.run_reports import Reports, explain_unwatched
 from torchwhy.errors import UsageError
 from torchwhy.live.hooks.children import variables
+
+_INTERPRETER = re.compile(r"python[\d.]*t?(\.exe)?")
 
 
 def main(arguments: Namespace) -> NoReturn:
@@ -58,6 +61,8 @@ def _command(name: str, words: list[str]) -> tuple[list[str], bool]:
         # Windows finds only an .exe by its name.
         return [program if os.name == "nt" else rest[0], *rest[1:]], False
     script, *rest = rest if first == "--" else words
+    if _INTERPRETER.fullmatch(os.path.basename(script)) and shutil.which(script):
+        raise UsageError(f"{script} is not a script; try `torchwhy {name} -- {script} ...`")
     if os.path.exists(script):
         return [readers_python(), script, *rest], True
     hint = ""
