@@ -92,6 +92,18 @@ def test_outputs_with_prose_between_them_stay_where_they_are(project):
     assert re.findall("new|Before|old|<details", html) == ["new", "Before", "old"]
 
 
+@pytest.mark.parametrize(("added", "times"), [("", 1), (fence("added", "text"), 2)])
+def test_a_page_that_was_read_is_read_again_only_if_the_site_added_a_fence(frozen, added, times):
+    widgets, _, history = frozen
+    for snippet in widgets.snippets:
+        history.run_groups(snippet)
+    extension = TorchwhyExtension(widgets.root, NOTHING, history)
+    extension.page = widgets
+    text = added + "\n".join(line.text for line in widgets.lines)
+    assert "took 16 s" in Markdown(extensions=[extension]).convert(text)
+    assert history.run_groups.cache_info().misses == times * len(widgets.snippets)
+
+
 def test_a_release_that_only_this_build_ran_is_not_called_not_run(frozen):
     widgets, _, history = frozen
     on_gpu, bash = widgets.snippets[3:]

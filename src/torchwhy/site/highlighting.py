@@ -18,6 +18,7 @@ _TOKEN = re.compile(r'<span( class="\w{1,3}">[^<]*</)span>')
 _TAGS = {" ": "span", "-": "del", "+": "ins"}
 _BRACKET = re.compile(r"\((?!\))")
 _PHONE_COLUMNS = 34
+_FORMATTER = HtmlFormatter(nowrap=True)
 
 
 def shortened(html: str) -> str:
@@ -41,7 +42,7 @@ def _tagged_lines(passage: Passage) -> list[tuple[str, int, str]]:
     except ClassNotFound:
         lexer = get_lexer_by_name("text", stripnl=False)
     code = "".join(f"{text}\n" for _, text in passage.signed_lines)
-    lines = shortened(highlight(code, lexer, HtmlFormatter(nowrap=True))).split("\n")[:-1]
+    lines = shortened(highlight(code, lexer, _FORMATTER)).split("\n")[:-1]
     return [
         (_TAGS[sign], len(text) - len(text.lstrip()), _with_breaks(html, text))
         for (sign, text), html in zip(passage.signed_lines, lines, strict=True)

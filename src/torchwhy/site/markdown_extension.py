@@ -1,5 +1,6 @@
 """The Markdown extension: renders each fence with its recorded output and where it ran."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from pymdownx.superfences import SuperFencesException
 
 from torchwhy.pages.fences import read_block, scan
 from torchwhy.pages.includes import Includer
-from torchwhy.pages.model import Block, Page, PageError, Snippet
+from torchwhy.pages.model import Block, Fence, Page, PageError, Snippet
 from torchwhy.pages.rendering import DIALECT, same_code, superfences_config
 from torchwhy.pages.snippets import assemble
 from torchwhy.pages.text import numbered
@@ -49,12 +50,11 @@ class _Fences(Preprocessor):
 
     def __init__(self, md: Markdown, extension: TorchwhyExtension) -> None:
         super().__init__(md)
-        self._root = extension.root
-        self._path = extension.page.path if extension.page else extension.root
-        self._evidence, self._history = extension.stored, extension.history
+        self._root, self._page = extension.root, extension.page
+        self._stored, self._history = extension.stored, extension.history
         # How many of the page's blocks have been handed to the formatter.
         self._count = 0
-        self._blocks: list[Block] = []
+        self._blocks: Sequence[Block] = []
         # The snippet that a block is the code or an output of, by the block's `id`.
         self._owners: dict[int, Snippet] = {}
         self._snippets: list[Snippet] = []
@@ -62,14 +62,24 @@ class _Fences(Preprocessor):
     def run(self, lines: list[str]) -> list[str]:
         try:
             expanded = list(Includer(self._root).expand(numbered("\n".join(lines))))
-            self._blocks = [read_block(fence) for fence in scan(expanded)]
-            steps = assemble(self._path, self._root, self._blocks)
+            self._blocks, steps = self._read(scan(expanded))
         except PageError as error:
             raise SuperFencesException(f"{error} (`torchwhy check` gives the line)") from None
         self._count = 0
         self._owners = {id(block): s for s in steps for block in (s.written, *s.outputs)}
         self._snippets = [step for step in steps if not step.is_file]
         return [line.text for line in expanded]
+
+    def _read(self, fences: Sequence[Fence]) -> tuple[Sequence[Block], Sequence[Snippet]]:
+        """Return the page's own blocks and steps, unless the site has added a fence to it.
+
+        The history has been worked out for those very snippets, and would be again for copies.
+        """
+        page = self._page
+        if page and len(page.blocks) == len(fences):
+            return page.blocks, page.steps
+        blocks = [read_block(fence) for fence in fences]
+        return blocks, assemble(page.path if page else self._root, self._root, blocks)
 
     def format(self, source: str, *_: Any, **__: Any) -> str:
         try:
@@ -86,7 +96,7 @@ class _Fences(Preprocessor):
         if snippet is None or snippet.is_file:
             return self._code(block, snippet, 0) if block.options.fix else self._highlighted(block)
         number = self._snippets.index(snippet) + 1
-        output = SnippetOutput(snippet, self._evidence, self._history)
+        output = SnippetOutput(snippet, self._stored, self._history)
         is_last = not snippet.outputs or block is snippet.outputs[-1]
         html = self._code(block, snippet, number) if block is snippet.written else ""
         if _has_prose_between_outputs(snippet):
@@ -94,7 +104,7 @@ class _Fences(Preprocessor):
         elif is_last:
             html += output.html()
         if is_last:
-            html += figure_html(snippet, number, self._evidence) + output.footer_html(number)
+            html += figure_html(snippet, number, self._stored) + output.footer_html(number)
         return html or "<div></div>"  # Markdown would wrap nothing in a paragraph
 
     def _code(self, block: Block, snippet: Snippet | None, number: int) -> str:
@@ -106,12 +116,15 @@ class _Fences(Preprocessor):
             step.language == "python" and not (step.is_file or step.options.raises or step.edit)
             for step in steps[:-1]
         )
+        evidence = None
+        if block.options.fix:
+            evidence = fix_evidence(block, self._snippets, self._stored, self._history)
         return render(
             "code.html",
             code=edit_html(edit, number) if edit else self._highlighted(block),
             number=number,
             fix=self._count if block.options.fix else 0,
-            evidence=fix_evidence(block, self._snippets, self._evidence, self._history),
+            evidence=evidence,
             is_edit=edit is not None,
             mistake=block.options if snippet and snippet.is_mistake else None,
             mends=any(each.is_mistake for each in self._snippets),
