@@ -118,6 +118,13 @@ def test_a_wording_is_reproduced_only_by_a_run():
     assert "Not reproduced" in markdown_of(page, StoredResults([]))
 
 
+def test_the_releases_that_reproduced_a_wording_are_named_newest_first():
+    page = as_answer(page_of(answer(fence("print(range(12))"), errors=[{"text": "range(0, {n})"}])))
+    (snippet,) = page.page.snippets
+    runs = [result_for(snippet, output="range(0, 12)", torch=each) for each in ("2.9.0", "2.16.0")]
+    assert "PyTorch 2.16.0, 2.9.0" in markdown_of(page, StoredResults(runs))
+
+
 def test_the_status_page_counts_by_version_and_target():
     page = page_of(answer(TEXT + fence("pass") + fence("1", 'python {needs="mps"}')))
     first, second, _ = page.snippets

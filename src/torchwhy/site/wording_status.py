@@ -2,6 +2,8 @@
 
 import re
 
+from packaging.version import Version
+
 from torchwhy.lookup.core.matching.conditions import allows
 from torchwhy.lookup.core.reading.error_lines import error_lines
 from torchwhy.pages.answers import Answer
@@ -35,7 +37,7 @@ def wording_status(
         return f"Reproduced {'; '.join(said)}"
     if runs:
         places = " and ".join(dict.fromkeys(map(place, runs)))
-        releases = ", ".join(sorted({run.torch for run in runs}, reverse=True))
+        releases = ", ".join(sorted({run.torch for run in runs}, key=Version, reverse=True))
         return f"Reproduced on {places}, PyTorch {releases}"
     if wording.reported:
         return f"Reported on {wording.reported}"
