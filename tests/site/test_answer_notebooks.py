@@ -2,15 +2,15 @@
 
 import random
 import re
-from functools import cache
 from pathlib import Path
 
 import nbformat
 import pytest
 from notebook_runs import by_snippet, fault, read, run_all, shown_under
-from support import ROOT, answer, diff, fence, is_running, output, page_of, wait_until, write
+from real_answers import real_answers
+from support import answer, diff, fence, is_running, output, page_of, wait_until, write
 
-from torchwhy.pages.answers import as_answer, read_answers
+from torchwhy.pages.answers import as_answer
 from torchwhy.pages.needs import NEEDS
 from torchwhy.site.answer_page import answer_markdown
 from torchwhy.site.runnable import example_magic
@@ -31,7 +31,6 @@ KINDS = {
 }
 # An output fence, a box, a heading's id, or a link to one of the site's files.
 SITE_MARKUP = re.compile(r"```output|\?\?\? |\{#|\]\((?:#|[\w./-]+\.(?:md|py)\b)")
-all_answers = cache(lambda: read_answers(ROOT))
 
 
 def notebook_of(body, site=""):
@@ -54,7 +53,7 @@ def is_slow(snippet):
 
 def sample(machine):
     """Short answers, drawn until each kind runs in one. Every snippet costs an `import torch`."""
-    answers = random.Random(26).sample(all_answers(), len(all_answers()))
+    answers = random.Random(26).sample(real_answers(), len(real_answers()))
     runs = {a.slug: [s for s in a.page.snippets if not why_not(s, "cpu", machine)] for a in answers}
     quick = [a for a in answers if not any(map(is_slow, runs[a.slug]))]
     quick.sort(key=lambda a: max(len(runs[a.slug]), 4))
@@ -80,7 +79,7 @@ def test_a_sample_of_the_real_answers_shows_what_their_pages_show(project, monke
 
 
 def test_every_answer_with_python_has_a_valid_notebook_of_its_own_code_and_no_output():
-    with_python = [each for each in all_answers() if notebook_name(each)]
+    with_python = [each for each in real_answers() if notebook_name(each)]
     assert len(with_python) > 400
     for each in with_python:
         notebook = read(answer_notebook(each, ""))

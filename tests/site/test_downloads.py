@@ -8,9 +8,9 @@ import sys
 import zipfile
 
 import pytest
-from support import ROOT, fence, page_of, write
+from real_answers import real_answers
+from support import fence, page_of, write
 
-from torchwhy.pages.answers import read_answers
 from torchwhy.site.downloads import download_content
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -73,7 +73,7 @@ def test_no_answer_continues_a_snippet_that_raises():
     """Copied in order into one program, the second would never be reached."""
     assert [
         f"{answer.slug}:{snippet.line}"
-        for answer in read_answers(ROOT)
+        for answer in real_answers()
         for snippet in answer.page.snippets
         if snippet.language == "python" and any(s.options.raises for s in snippet.lineage[:-1])
     ] == []

@@ -32,7 +32,7 @@ class ChangesPage:
     def markdown(self) -> str:
         usual = series(OLDEST) if series(OLDEST) in self._upgrades else ""
         recorded = self._history.recorded.releases.values()
-        page = render(
+        return render(
             "changes.md",
             effects=EFFECTS,
             upgrades=self._upgrades.values(),
@@ -41,7 +41,6 @@ class ChangesPage:
             current=self._current,
             usual=usual or next(iter(self._upgrades), self._current),
         )
-        return str(page)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Yields each file's name and content.
@@ -115,7 +114,7 @@ class ChangesPage:
         return setting
 
     def _plain_page(self, comparison: Comparison) -> str:
-        page = render(
+        return render(
             "upgrade.html",
             title=f"From PyTorch {comparison.start} to {comparison.end}",
             setting=self._setting(comparison),
@@ -127,7 +126,6 @@ class ChangesPage:
             uncompared=comparison.uncompared,
             to_root="../",
         )
-        return str(page)
 
 
 def _role(snippet: Snippet) -> str:

@@ -60,7 +60,5 @@ def _cures(snippet: Snippet, stored: StoredResults) -> list[Result]:
 def _share_an_environment(first: Result, second: Result) -> bool:
     both_use = first.packages.keys() & second.packages.keys()
     has_same_packages = all(first.packages[name] == second.packages[name] for name in both_use)
-    return has_same_packages and (first.file_stem, place(first)) == (
-        second.file_stem,
-        place(second),
-    )
+    has_same_setting = first.file_stem == second.file_stem and place(first) == place(second)
+    return has_same_packages and has_same_setting

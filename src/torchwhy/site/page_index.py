@@ -16,7 +16,7 @@ class PageIndex:
     def __init__(self) -> None:
         self._pages: dict[str, dict[str, object]] = {}
 
-    def add(self, url: str, title: str, html: str = "") -> None:
+    def add(self, url: str, title: str, html: str) -> None:
         """Add a page. Only the text of `html` can be searched for."""
         _, *parts = _HEADING.split(html)
         sections = [

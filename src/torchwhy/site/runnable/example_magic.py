@@ -224,13 +224,8 @@ class Run:
         if step.language == "cpp":
             self.write(self.folder / "main.cpp", step.code.encode())
         script = self.build_cpp if step.language == "cpp" else step.code
-        return [
-            "bash",
-            "-e",
-            "-o",
-            "pipefail",
-            str(self.write(own / "snippet.sh", script.encode())),
-        ]
+        path = self.write(own / "snippet.sh", script.encode())
+        return ["bash", "-e", "-o", "pipefail", str(path)]
 
     def environment(self, step: argparse.Namespace) -> dict[str, str]:
         # The answers' outputs were recorded with one thread, and with no colours.

@@ -1,7 +1,8 @@
 // The reader's release: chosen once, and kept in this browser.
 
-// Several sites may share an origin, each under its own path.
-const KEY = `torchwhy ${new URL("../../", import.meta.url).pathname} release`;
+import { keyOf } from "../lookup/memory.js";
+
+const KEY = keyOf("release");
 const listeners = [];
 
 /** Oldest first. Empty on a site without history. */
