@@ -53,8 +53,9 @@ lint: setup
 	$(BIN)/pre-commit validate-config .pre-commit-config.yaml
 	$(BIN)/pre-commit validate-manifest .pre-commit-hooks.yaml
 
+# By default the files with the fewest tests start last, and some of those are the slowest.
 unit: micropython browser mcp
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 # The tests that start snippets, on another PyTorch.
 unit-%: setup-%

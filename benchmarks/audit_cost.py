@@ -17,7 +17,7 @@ from torch import nn
 
 from torchwhy.live.audit.auditor import FIRST_STEPS, Auditor
 
-_ROUNDS = 12
+_ROUNDS = 48
 _STEPS = 10
 
 

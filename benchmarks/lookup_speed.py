@@ -1,6 +1,7 @@
-"""Times the lookup in Chromium and in the terminal. It needs the site that `make site` built."""
+"""Times the lookup in Chromium, the terminal and `mcp`. Run `make site` first."""
 
 import argparse
+import asyncio
 import gzip
 import random
 import statistics
@@ -17,6 +18,7 @@ from benchmarks.measuring import measure, program
 from tests.browser import chromium, requests_from_now, serving
 
 _ERROR = "RuntimeError: mat1 and mat2 shapes cannot be multiplied (112x28 and 784x10)\n"
+_SLUG = "linear-shape-mismatch"
 _WORDS = ("the", "of", "and", "to", "in", "model", "data", "time", "people", "year", "way", "day")
 _TIME_EACH = """async (texts) => {
   const { lookUp } = await import(new URL("assets/lookup/lookup.js", location.href));
@@ -78,20 +80,25 @@ def in_browser(site: Path, queries: dict[str, list[str]]) -> None:
             print(f"browser, 10 MB of {kind}: {milliseconds / 1000:.2f} s")
 
 
-def _milliseconds(command: str, text: str) -> float:
+def _milliseconds(words: list[str], text: str = "") -> float:
     started = time.perf_counter()
-    data = text.encode(errors="replace")
-    subprocess.run([command, "explain"], input=data, capture_output=True, check=True)
+    subprocess.run(words, input=text.encode(errors="replace"), capture_output=True, check=True)
     return 1000 * (time.perf_counter() - started)
 
 
+def _print_turns(work: str, commands: list[str], turns: list[list[float]]) -> None:
+    for command, times in zip(commands, zip(*turns, strict=True), strict=True):
+        print(f"{command}, {len(turns)} {work}: {_spread(list(times))}")
+
+
 def in_terminal(commands: list[str], queries: dict[str, list[str]], megabytes: int) -> None:
+    # In turns, so that a slow moment of the machine falls on all commands alike.
     for kind, texts in queries.items():
         sample = texts[:: max(len(texts) // 20, 1)]
-        # In turns, so that a slow moment of the machine falls on all commands alike.
-        turns = [[_milliseconds(command, text) for command in commands] for text in sample]
-        for command, times in zip(commands, zip(*turns, strict=True), strict=True):
-            print(f"{command}, {len(sample)} {kind}s: {_spread(list(times))}")
+        turns = [[_milliseconds([each, "explain"], text) for each in commands] for text in sample]
+        _print_turns(f"{kind}s", commands, turns)
+    turns = [[_milliseconds([each, "show", _SLUG]) for each in commands] for _ in range(20)]
+    _print_turns("times show", commands, turns)
     with tempfile.TemporaryDirectory() as folder:
         for kind in _LOGS:
             Path(folder, "train.log").write_text(_log(kind, megabytes), encoding="utf-8")
@@ -102,10 +109,27 @@ def in_terminal(commands: list[str], queries: dict[str, list[str]], megabytes: i
                 print(f"{command}, {kind}, file and pipe: {speeds}, in {file.megabytes:.0f} MB")
 
 
+async def over_mcp(command: str, queries: dict[str, list[str]]) -> None:
+    import mcp
+
+    started = time.perf_counter()
+    async with mcp.Client(mcp.StdioServerParameters(command=command, args=["mcp"])) as client:
+        print(f"mcp, until it is ready: {time.perf_counter() - started:.2f} s")
+        for kind, texts in queries.items():
+            times = []
+            for text in texts:
+                started = time.perf_counter()
+                assert not (await client.call_tool("explain", {"text": text})).is_error
+                times.append(1000 * (time.perf_counter() - started))
+            print(f"mcp, {len(texts)} {kind}s: {_spread(times)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reports", type=Path, nargs="+", help="as for benchmarks.lookup")
     parser.add_argument("--site", type=Path, default=Path("site"))
+    parser.add_argument("--command", default=program("torchwhy"), help="ours, as from a wheel")
+    parser.add_argument("--mcp", action="store_true", help="time `mcp` too, which needs its SDK")
     parser.add_argument("--peer", help="another release's torchwhy command, to time beside ours")
     parser.add_argument("--megabytes", type=int, default=100, help="of each log for the terminal")
     arguments = parser.parse_args()
@@ -115,8 +139,10 @@ def main() -> None:
     queries = {k: [r["query"] for r in reports if r["kind"] == k] for k in ("error", "question")}
     queries = {kind: texts for kind, texts in queries.items() if texts}
     in_browser(arguments.site, queries)
-    commands = [program("torchwhy"), *([arguments.peer] if arguments.peer else [])]
+    commands = [arguments.command, *([arguments.peer] if arguments.peer else [])]
     in_terminal(commands, queries, arguments.megabytes)
+    if arguments.mcp:
+        asyncio.run(over_mcp(arguments.command, queries))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ def home_targets(snippet: Snippet) -> tuple[str, ...]:
     return tuple(target for target in candidates if all(target in n.targets for n in needs))
 
 
-def _tools(snippet: Snippet) -> set[str]:
+def tools_of(snippet: Snippet) -> set[str]:
+    """Returns the needs that follow from the languages of the snippet and of what it continues."""
     tools = set()
     for step in snippet.lineage:
         if step.language == "cpp" and not step.is_file:
@@ -50,7 +51,7 @@ def why_not(snippet: Snippet, target: str, machine: Machine) -> str:
         return reason
     if not allows(snippet.releases, machine.release):
         return f"applies to PyTorch {snippet.releases}"
-    words = snippet.needs | _tools(snippet)
+    words = snippet.needs | tools_of(snippet)
     if unknown := sorted(words - NEEDS.keys()):
         return f"has the unknown need `{unknown[0]}`"
     offers = machine.offers | GPU_NEEDS if target == "sim" else machine.offers

@@ -14,7 +14,7 @@ from torchwhy.pages.passages import edit_text
 from torchwhy.site.runnable.ipynb import Cell, code_cell, ipynb, markdown_cell
 from torchwhy.site.runnable.prose import Prose
 from torchwhy.site.templating import render
-from torchwhy.verify.runnable import _tools, skip_reason
+from torchwhy.verify.runnable import skip_reason, tools_of
 
 # The first is for Colab, and the second for Jupyter.
 _FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
@@ -145,7 +145,7 @@ class _Examples:
             "after": [str(self._numbers[earlier]) for earlier in step.lineage[:-1]],
             "raises": [*step.options.raises],
             "warns": [*step.options.warns],
-            "needs": sorted(step.needs | _tools(step) | ({"linux"} if has_cpp else set())),
+            "needs": sorted(step.needs | tools_of(step) | ({"linux"} if has_cpp else set())),
             "packages": packages_of(step),
             "torch": [step.releases],
             "data": data,
