@@ -216,7 +216,8 @@ def test_the_keyboard_skips_to_the_title_and_meets_the_drawer_only_when_it_is_op
     for _ in range(4):
         page.keyboard.press("Shift+Tab")
         assert not page.evaluate(in_drawer)
-    page.keyboard.press("Escape")
+    # A new page, since Material closes the drawer 125 ms after a jump such as the one above.
+    page = visit(ANSWER, width=800)
     page.get_by_role("button", name="Menu").press("Enter")
     assert page.evaluate(in_drawer)
     page.keyboard.press("Escape")
