@@ -219,6 +219,14 @@ with torch.no_grad():
         print(torch.compile(target, backend="eager", fullgraph=True)(words).tolist())
 print(torch._dynamo.utils.counters["stats"]["unique_graphs"])
 """,
+    "fast path, replaced by the program": """
+import functools
+kind = nn.MultiheadAttention
+kind.forward = functools.partialmethod(kind.forward, need_weights=False)
+model = kind(8, 2)
+fit(model, lambda: model(x, x, x)[0].square().mean(), steps=3)
+print(model.eval().forward(x, x, x))
+""",
     "fast path, while the program records": """
 from torch.utils._python_dispatch import TorchDispatchMode
 class Listing(TorchDispatchMode):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any, Callable, ContextManager
 
 from ..facts.frames import is_torchs
@@ -28,13 +28,14 @@ def _kinds() -> tuple[Any, ...]:
 def catch_direct_calls(aside: Callable[[], ContextManager[None]]) -> None:
     """`layer.forward(x)` runs no hook, as `layer(x)` does. This runs it within `aside()`."""
     for kind in _kinds():
-        if not isinstance(vars(kind)["forward"], _Forward):
-            kind.forward = _Forward(vars(kind)["forward"], aside)
+        # A program may have put another kind of object there, which we leave alone.
+        if isinstance(original := vars(kind).get("forward"), FunctionType):
+            kind.forward = _Forward(original, aside)
 
 
 def release_direct_calls() -> None:
     for kind in _kinds():
-        if isinstance(ours := vars(kind)["forward"], _Forward):
+        if isinstance(ours := vars(kind).get("forward"), _Forward):
             kind.forward = ours.original
 
 
