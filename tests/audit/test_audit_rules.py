@@ -4,12 +4,11 @@ import sys
 from dataclasses import replace
 
 import pytest
-from support import ROOT
+from real_answers import real_answers
 
 from benchmarks.audit import job_for
 from torchwhy.live.audit.check import Rule
 from torchwhy.live.audit.checks import CHECKS
-from torchwhy.pages.answers import read_answers
 
 RULES = {
     rule: None
@@ -28,7 +27,7 @@ def example(name, snippet):
 
 @pytest.fixture(scope="module")
 def outcomes(audited):
-    sections = {f"{a.slug}#{each.anchor}": each for a in read_answers(ROOT) for each in a.sections}
+    sections = {f"{a.slug}#{each.anchor}": each for a in real_answers() for each in a.sections}
     jobs = []
     for rule in RULES:
         edit = next(each for each in sections[rule.section].snippets if each.edit)

@@ -3,20 +3,20 @@
 import re
 from collections import defaultdict
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from real_answers import real_answers
+from support import ROOT
 
 from torchwhy import explain
 from torchwhy.history.files import history_dir
 from torchwhy.history.groups import all_groups, conclusive_runs
 from torchwhy.history.runs import History, Run
-from torchwhy.pages.answers import Answer, read_answers
+from torchwhy.pages.answers import Answer
 from torchwhy.pages.model import Snippet
 from torchwhy.release_numbers import release_key
 
-ROOT = Path(__file__).resolve().parents[2]
 # A page, and the start of a message on it that has no answer.
 UNANSWERED = {
     # Python's own words, which would as well be true of a dozen other mistakes.
@@ -98,7 +98,7 @@ def failures_in(history: History) -> list[Failure]:
         return frozenset(match.slug for match in explain(paste).matches if match.exact)
 
     failures = []
-    for answer in read_answers(ROOT):
+    for answer in real_answers():
         for snippet in answer.page.snippets:
             if not (snippet.options.raises or snippet.options.warns):
                 continue

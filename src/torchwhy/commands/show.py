@@ -26,6 +26,7 @@ def text_of_answer(
     """Return the answer that a slug, a path or an address names; after `#ID`, that section."""
     name, _, anchor = wanted.strip().partition("#")
     slug = name.rstrip("/").rpartition("/")[2].removesuffix(".md").lower()
+    # Not `find_markdown`, which resolves each path and takes twenty times as long.
     files = {file.stem: file for file in bundle().pages.glob("*/[!.]*.md")}
     if slug not in files:
         near = difflib.get_close_matches(slug[:100], files)
